@@ -1,0 +1,1 @@
+"""Find the same person in historical records, however the name was written."""

@@ -1,0 +1,1 @@
+"""byname inside Polars, DuckDB, Splink and Spark."""

@@ -1,0 +1,1 @@
+"""The catalog of names that no algorithm can compute."""

@@ -1,0 +1,73 @@
+"""The `byname` command. Each command's module is imported only when it runs, to start quickly."""
+
+import importlib
+import io
+import os
+import signal
+import sys
+
+import click
+
+from byname.errors import BynameError
+
+# Each command, and the module that defines it as `<command>_command`.
+COMMANDS = {
+    "search": "search",
+    "link": "link",
+    "dedupe": "link",
+    "serve": "serve",
+    "variants": "variants",
+    "nickname": "nickname",
+    "compare": "variants",
+    "standardize": "standardize",
+    "parse": "parse",
+    "read": "read",
+    "index": "search",
+    "catalog": "catalog",
+    "evaluate": "evaluate",
+    "train": "train",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = importlib.import_module(f"byname.cli.{COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, f"{cmd_name}_command")
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BynameError as error:
+            click.echo(error, err=True)
+        except MemoryError:
+            click.echo("The job does not fit in memory. Split the input, or use a larger machine.", err=True)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            where = f"{error.filename}: " if error.filename else ""
+            click.echo(f"{where}{error.strerror or error}. Check the path and the disk.", err=True)
+        ctx.exit(1)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="byname")
+def cli() -> None:
+    """Find the same person in historical records, however the name was written."""
+
+
+def main() -> None:
+    """Run the command line."""
+    # The matrices here are small: idle BLAS threads would only take the cores from Polars.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Ending like Ctrl-C removes the draft of a half-written file.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    cli(prog_name="byname")

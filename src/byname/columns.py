@@ -1,0 +1,62 @@
+"""Taking a string, a list, or a pandas, Polars or Arrow column, and answering in kind."""
+
+from typing import Any
+
+import polars as pl
+
+from byname.errors import BynameError
+
+
+def library_of(data: object) -> str:
+    """The top-level package that made `data`, found without importing any."""
+    return type(data).__module__.partition(".")[0]
+
+
+def is_single(data: object) -> bool:
+    """Whether `data` is one name, or one missing value, rather than a column."""
+    return isinstance(data, str) or not hasattr(data, "__iter__")
+
+
+def as_series(data: Any) -> pl.Series:
+    """The names in `data` as a Polars column of text. None, NaN and NA become null."""
+    if isinstance(data, pl.Series):
+        series = data
+    elif library_of(data) == "pyarrow":
+        series = pl.Series(data)
+    elif hasattr(data, "columns") or isinstance(data, bytes | dict):
+        raise BynameError(f"Expected a name or a column of names, not a {type(data).__name__}.")
+    else:
+        cells = [data] if is_single(data) else data.tolist() if hasattr(data, "tolist") else data
+        series = pl.Series([cell if type(cell) is str else _text(cell) for cell in cells], dtype=pl.String)
+    return (series.fill_nan(None) if series.dtype.is_float() else series).cast(pl.String)
+
+
+def _text(cell: object) -> str | None:
+    missing = cell is None or type(cell).__name__ in ("NAType", "NaTType") or cell != cell
+    return None if missing else str(cell)
+
+
+def column_like(result: pl.Series, data: Any) -> Any:
+    """A column with one value per name of `data`, in the same kind of container."""
+    if is_single(data):
+        return result.to_list()[0]
+    match library_of(data):
+        case "polars":
+            return result.alias(data.name)
+        case "pyarrow":
+            return result.to_arrow()
+        case "pandas":
+            return result.to_pandas().set_axis(getattr(data, "index", data)).rename(data.name)
+        case _:
+            return result.to_list()
+
+
+def frame_like(result: pl.DataFrame, data: object) -> Any:
+    """A result frame for pandas or Arrow users in their own library; a Polars frame for all others."""
+    match library_of(data):
+        case "pandas":
+            return result.to_pandas()
+        case "pyarrow":
+            return result.to_arrow()
+        case _:
+            return result

@@ -1,0 +1,1 @@
+"""Recall and cost, precision and recall."""

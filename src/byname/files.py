@@ -1,0 +1,42 @@
+"""Writing a file so that a failed or interrupted run harms nothing."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from byname.errors import BynameError
+
+PathLike = str | os.PathLike[str]
+
+
+def check_target(path: PathLike, *, force: bool) -> None:
+    """Refuse, before any work is done, a path that cannot or may not be written."""
+    target = Path(path)
+    if target.is_dir():
+        raise BynameError(f"{target}: this is a folder. Give the name of a file.")
+    if not target.parent.is_dir():
+        raise BynameError(f"{target}: the folder {target.parent} does not exist. Create it first.")
+    if target.exists() and not force:
+        raise BynameError(f"{target}: the file exists already. Choose another name, or add --force.")
+
+
+@contextmanager
+def replacing(path: PathLike, *, force: bool = True) -> Iterator[Path]:
+    """Yield a draft path to write to; the draft takes the place of `path` only once it is whole."""
+    check_target(path, force=force)
+    target = Path(path).resolve()
+    draft = target.with_name(f".{target.stem}.{uuid.uuid4().hex[:8]}.part{target.suffix}")
+    try:
+        # A private file stays private when it is replaced.
+        draft.touch(mode=target.stat().st_mode & 0o777 | 0o200 if target.exists() else 0o666)
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        draft.replace(target)
+    except OSError as error:
+        cause = error.strerror or error
+        raise BynameError(f"{path}: could not be written ({cause}). Try another place.") from error
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Linking two files, and finding duplicates."""

@@ -1,0 +1,1 @@
+"""Name text to pieces with roles."""

@@ -1,0 +1,1 @@
+"""Full forms of nicknames, after Driscoll and Yarowsky."""

@@ -1,0 +1,1 @@
+"""Place text to a hierarchy and a world region."""

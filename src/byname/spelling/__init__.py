@@ -1,0 +1,1 @@
+"""Phonetic encoders and the similar-pairs join."""

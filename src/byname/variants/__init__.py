@@ -1,0 +1,1 @@
+"""Nets: every method of bringing the variants of a name together."""

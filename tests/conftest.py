@@ -1,0 +1,48 @@
+import csv
+import io
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from byname.cli import cli
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_catalog(tmp_path, monkeypatch):
+    """Each test has an empty user's catalog of its own."""
+    path = tmp_path / "own-catalog.tsv"
+    monkeypatch.setenv("BYNAME_CATALOG", str(path))
+    return path
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public data sets are not beside the project")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return ROOT / "examples"
+
+
+@pytest.fixture
+def run():
+    """Run a command; the result's `rows` are its CSV output as dictionaries."""
+
+    def run_command(*arguments, ok=True):
+        result = CliRunner().invoke(cli, [str(argument) for argument in arguments], catch_exceptions=False)
+        assert (result.exit_code == 0) == ok, result.stderr
+        result.rows = list(csv.DictReader(io.StringIO(result.stdout)))
+        return result
+
+    return run_command
