@@ -1,0 +1,117 @@
+"""One date without qualifiers, such as "3 March 1850", "03/04/1850" or "Q2 1850", as the days it may be."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from byname.records.dates.calendars import days_of
+from byname.records.dates.words import meanings, months
+
+Order = Literal["day first", "month first"] | None
+Span = tuple[int, int]
+
+NUMERALS = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii", "xiii", "xiv")
+ROMAN = {numeral: value for value, numeral in enumerate(NUMERALS, 1)}
+
+# Much of Europe still had a 29 February in 1700 and 1800, and its records do not say "Julian".
+OLD_STYLE_UNTIL = 1900
+
+
+def is_year(token: str) -> bool:
+    """Whether a token is a year. One of two digits is not: its century would be a guess."""
+    return len(token) > 2 and token[0].isdigit()
+
+
+def hull(spans: Iterable[Span | None]) -> Span | None:
+    """The shortest span that covers every possible reading."""
+    possible = [span for span in spans if span]
+    return (min(first for first, _ in possible), max(last for _, last in possible)) if possible else None
+
+
+@dataclass
+class Point:
+    """The parts of one date, sorted by kind but not yet interpreted."""
+
+    calendar: str = "gregorian"
+    year: int | None = None
+    year_first: bool = False
+    dual: bool = False  # 1602/3, of which `year` is the later
+    months: list[int] = field(default_factory=list)
+    numbers: list[int] = field(default_factory=list)
+    marks: set[str] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, tokens: list[str]) -> "Point":
+        point, numerals = cls(), []
+        for token in tokens:
+            if is_year(token):
+                point.dual = token.endswith("d")
+                point.year = int(token.removesuffix("d"))
+                point.year_first = not (point.numbers or point.months or numerals)
+            elif token.isdigit():
+                point.numbers.append(int(token))
+            elif token in months():
+                calendar, month = months()[token]
+                point.months.append(month)
+                point.marks.add(calendar)
+            elif token in ROMAN:
+                numerals.append(ROMAN[token])
+            elif token in meanings():
+                point.marks.add(meanings()[token])
+        point.calendar = next((c for c in ("french", "hebrew", "julian") if c in point.marks), "gregorian")
+        if point.calendar == "french":
+            point.numbers += numerals
+        elif numerals and not point.months:
+            (point.numbers if "quarter" in point.marks else point.months).append(numerals[0])
+        if point.year is None and point.numbers and point.marks & {"french", "bce", "ce"}:
+            point.year = point.numbers.pop()
+        return point
+
+    def borrow(self, other: "Point") -> None:
+        """Complete the first date of "3 to 5 March 1850" from the second."""
+        if self.year is None and (self.months or self.numbers):
+            self.year, self.calendar = other.year, other.calendar
+            self.months = self.months or other.months
+        if "bce" in other.marks:
+            self.marks.add("bce")
+
+    @property
+    def is_whole_year(self) -> bool:
+        return not self.months and not any(self.numbers)
+
+    def span(self, order: Order) -> Span | None:
+        """The first and last day meant; None if there is no such date."""
+        if not self.year or "unsupported" in self.marks:
+            return None
+        year = 1 - self.year if "bce" in self.marks else self.year
+        if self.dual and self.is_whole_year:
+            return hull([days_of(self.calendar, year - 1), days_of(self.calendar, year)])
+        return hull(self._days(year, month, day) for month, day in self._readings(order))
+
+    def _readings(self, order: Order) -> list[tuple[int, int]]:
+        """The (month, day) pairs that the date may mean or runs between; 0 is "not given"."""
+        numbers = self.numbers
+        if "quarter" in self.marks and len(self.months) < 2:
+            # The English registration indexes name a quarter for its last month.
+            quarter = (self.months[0] + 2) // 3 if self.months else numbers[0] if numbers else 0
+            return [(3 * quarter - 2, 0), (3 * quarter, 0)] if quarter else [(0, 0)]
+        if self.months:
+            first, last = (numbers[0], numbers[-1]) if numbers else (0, 0)
+            if len(self.months) == 1:
+                return [(self.months[0], day) for day in {first, last}]
+            return [(self.months[0], first), (self.months[-1], last)]
+        if len(numbers) != 2:
+            return [(numbers[0] if len(numbers) == 1 else 0, 0)]
+        a, b = numbers
+        if self.year_first or order == "month first":
+            return [(a, b)]
+        if order == "day first":
+            return [(b, a)]
+        return [(a or b, 0)] if 0 in numbers and max(numbers) <= 12 else [(b, a), (a, b)]
+
+    def _days(self, year: int, month: int, day: int) -> Span | None:
+        if (month, day) == (2, 29) and year % 100 == 0 and year % 400 and year < OLD_STYLE_UNTIL:
+            return days_of(self.calendar, year, 2, 29) or hull(
+                [days_of(self.calendar, year, 2, 28), days_of(self.calendar, year, 3, 1)]
+            )
+        return days_of(self.calendar, year, month, day)
