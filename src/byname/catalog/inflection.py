@@ -1,0 +1,73 @@
+"""Gendered and patronymic surnames, by rule: Kowalska is Kowalski, and Olsdatter is Olsen."""
+
+from functools import cache
+
+import polars as pl
+
+from byname import data
+from byname.catalog import cultures, shipped
+
+
+@cache
+def _rules() -> pl.DataFrame:
+    rows = [
+        (language, affix.strip("-"), affix.startswith("-"), base and base.strip("-"), int(stem), scope)
+        for language, affix, bases, stem, scope in data.rows("catalog/rules/surnames.tsv")
+        for base in bases.split() or [None]
+    ]
+    return pl.DataFrame(rows, schema=["language", "affix", "ending", "swap", "stem", "scope"], orient="row")
+
+
+def _fitting(texts: pl.Series) -> pl.DataFrame:
+    """What each language's longest fitting rule makes of each text, wherever that rule is trusted."""
+    text, size = pl.col("text"), pl.col("size")
+    affixes = _rules().select("ending", size=pl.col("affix").str.len_bytes().cast(pl.Int64)).unique()
+    affix = pl.when("ending").then(text.str.tail(size)).otherwise(text.str.head(size))
+    base = pl.when("ending").then(text.str.head(-size) + pl.col("swap"))
+    listed = shipped.forms("surname").select("language", base="text", listed=True).unique()
+    return (
+        pl.LazyFrame({"text": texts.unique()})
+        .join(affixes.lazy(), how="cross")
+        .with_columns(affix=affix)
+        .join(_rules().lazy(), on=["ending", "affix"])
+        .filter(text.str.len_bytes() >= size + pl.col("stem"))
+        .filter(size == size.max().over("text", "language", "ending"))
+        .select("text", "language", "scope", base=base.otherwise(pl.col("swap") + text.str.slice(size)))
+        .drop_nulls("base")
+        .join(listed.lazy(), on=["language", "base"], how="left")
+        .with_columns(pl.col("listed").fill_null(False))
+        .collect()
+    )
+
+
+def bases_in_regions(terms: pl.DataFrame) -> pl.DataFrame:
+    """`text, region, base, language, sure` for the terms that a rule fits in their region.
+
+    `sure` is false where the text may as well be a surname in its own right.
+    """
+    scope, listed, home = pl.col("scope"), pl.col("listed"), pl.col("rank").is_not_null()
+    term = ("text", "region")
+    return (
+        terms.lazy()
+        .select(term)
+        .unique()
+        .join(_fitting(terms["text"]).lazy(), on="text")
+        .join(cultures.languages().lazy(), on=["region", "language"], how="left")
+        .filter((scope == "anywhere") | listed | (home & (scope == "home")))
+        # In Russia Ivanova is Ivanov's wife, not the Czech Ivan's.
+        .filter(home | ~home.any().over(term))
+        # Where the rules leave a choice, the catalog makes it: Svoboda, not Svobod.
+        .filter(listed | ~listed.any().over(*term, "language"))
+        .select(*term, "base", "language", sure=(scope == "anywhere").any().over(term))
+        .collect()
+    )
+
+
+def inflection_bases(texts: pl.Series, *, region: str | None = None) -> pl.DataFrame:
+    """`text, base, language`: the surnames of which the folded `texts` are gendered or patronymic forms.
+
+    An ending that other languages share (-ina, -in) counts only in a `region` of its own language, or where
+    the catalog lists the base.
+    """
+    terms = pl.DataFrame({"text": texts.cast(pl.String)}).with_columns(region=pl.lit(region, pl.String))
+    return bases_in_regions(terms).select("text", "base", "language").unique().sort(pl.all())

@@ -1,0 +1,191 @@
+"""The user's own catalog: a text file of joins and splits, to which edits only ever add lines."""
+
+import codecs
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from byname.catalog import cultures
+from byname.catalog.shipped import FIELDS
+from byname.errors import BynameError
+from byname.files import PathLike, replacing
+from byname.names.normalize import fold, fold_column
+
+FORMAT = 1
+JOIN = "user"
+SPLIT = "split"
+# An edit takes well under a second, so a lock held this long belongs to a program that hangs.
+_LOCK_SECONDS = 30
+
+
+class Entry(NamedTuple):
+    """One line of the file. Any kind but `split` joins the name to the standard."""
+
+    name: str
+    standard: str
+    field: str
+    kind: str = JOIN
+    region: str = ""
+    sex: str = ""
+    source: str = "user"
+
+
+KINDS = (JOIN, SPLIT, "spelling", "nickname", "abbreviation", "latin", "equivalent", "anglicized")
+_VERSION = re.compile(r"# byname catalog, format (\d+)")
+_HEADING = (
+    f"# byname catalog, format {FORMAT}\n"
+    "# One pair of names a line, with tabs between the cells. The kind split keeps the two apart; any other\n"
+    "# joins them. Of two lines about the same pair, the later one holds.\n" + "\t".join(Entry._fields) + "\n"
+)
+
+
+def own_path(path: PathLike | None = None) -> Path:
+    """Where the user's catalog is: `path`, else $BYNAME_CATALOG, else the user's data folder."""
+    if chosen := path or os.environ.get("BYNAME_CATALOG"):
+        return Path(chosen).expanduser()
+    from platformdirs import user_data_path
+
+    return user_data_path("byname", appauthor=False) / "catalog.tsv"
+
+
+def fault(entry: Entry, regions: Iterable[str]) -> str | None:
+    """What is wrong with an entry and how to mend it; None if nothing is."""
+    if any(not cell.isprintable() and re.search(r"[\t\n\r]", cell) for cell in entry):
+        return "a cell holds a tab or a line break. Remove it"
+    for name in entry[:2]:
+        if not fold(name) or name.startswith("#"):
+            return f'"{name}" is not a name. Give two names, written in letters'
+    if fold(entry.name) == fold(entry.standard) and entry.kind == SPLIT:
+        return f"{entry.name} and {entry.standard} are one name without case and accents. Give two names"
+    for column, allowed in (("field", FIELDS), ("kind", KINDS), ("region", regions), ("sex", ("M", "F"))):
+        value = getattr(entry, column)
+        if value not in allowed and (value or column == "field"):
+            return f'"{value}" is not a {column}. Use one of: {", ".join(allowed)}'
+    return None
+
+
+def _text(path: Path) -> str:
+    try:
+        raw = path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except OSError as error:
+        raise BynameError(f"{path}: could not be read ({error.strerror}). Check the path.") from error
+    try:
+        # A spreadsheet's "Unicode text" is UTF-16.
+        return raw.decode("utf-16" if raw[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        number = raw.count(b"\n", 0, error.start) + 1
+        raise BynameError(f"{path}, line {number}: this is not UTF-8. Save the file as UTF-8.") from None
+
+
+def _parse(text: str, path: Path) -> list[Entry]:
+    entries, regions, width = [], cultures.regions(), len(Entry._fields)
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+        cells = [cell.strip().strip('"') for cell in line.rstrip().split("\t")]
+        if (version := _VERSION.match(cells[0])) and int(version[1]) > FORMAT:
+            raise BynameError(f"{path}: format {version[1]} is from a later release. Upgrade byname.")
+        if not any(cells) or cells[0].startswith("#") or cells[:3] == list(Entry._fields[:3]):
+            continue
+        if not 3 <= len(cells) <= width:
+            raise BynameError(
+                f"{path}, line {number}: expected 3 to {width} cells, found {len(cells)}. "
+                "Write name, standard and field with a tab between them."
+            )
+        entry = Entry(*cells)
+        if problem := fault(entry, regions):
+            raise BynameError(f"{path}, line {number}: {problem}.")
+        entries.append(entry)
+    return entries
+
+
+def _in_force(entries: list[Entry]) -> pl.DataFrame:
+    """The entries that no later one overrules; `text` and `head` are the name and the standard, folded."""
+    frame = pl.DataFrame(entries, schema=dict.fromkeys(Entry._fields, pl.String), orient="row")
+    frame = frame.with_columns(text=fold_column(frame["name"]), head=fold_column(frame["standard"]))
+    if not entries:
+        return frame
+    pair = ("field", pl.min_horizontal("text", "head"), pl.max_horizontal("text", "head"))
+    splits = (pl.col("kind") == SPLIT).cast(pl.Int32).cum_sum()
+    # Each split opens a new chapter for its pair; it holds until a join follows it.
+    return (
+        frame.filter((splits == splits.last()).over(pair))
+        .filter((pl.col("kind") != SPLIT) | (pl.len().over(pair) == 1))
+        .with_columns(pl.col("region", "sex").replace("", None), pl.col("kind").replace("", JOIN))
+    )
+
+
+def read(path: Path) -> pl.DataFrame:
+    """The entries in force in the file at `path`; none if there is no such file."""
+    return _in_force(_parse(_text(path), path))
+
+
+def append(entries: Iterable[Entry], path: PathLike | None = None) -> int:
+    """Add the entries that are not in force already, all or none, and say how many those were."""
+    from filelock import FileLock, Timeout
+
+    target, wanted, regions = own_path(path).resolve(), list(entries), cultures.regions()
+    for entry in wanted:
+        if problem := fault(entry, regions):
+            raise BynameError(f"{problem}.")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{target}.lock", timeout=_LOCK_SECONDS):
+            text = _text(target)
+            if new := _new(wanted, _in_force(_parse(text, target))):
+                ending = "\r\n" if "\r\n" in text else "\n"
+                start = text if text.endswith("\n") else text + ending if text else _HEADING
+                with replacing(target) as draft:
+                    draft.write_bytes((start + "".join("\t".join(row) + ending for row in new)).encode())
+    except Timeout:
+        raise BynameError(f"{target}: another program is editing the file. Try again later.") from None
+    except OSError as error:
+        raise BynameError(
+            f"{target}: could not be written ({error.strerror}). Set BYNAME_CATALOG to another place."
+        ) from error
+    return len(new)
+
+
+def _new(entries: list[Entry], held: pl.DataFrame) -> list[Entry]:
+    seen = set(held.select("text", "head", "field", pl.col("kind") == SPLIT, "region").fill_null("").rows())
+    new = []
+    for entry in entries:
+        fact = (fold(entry.name), fold(entry.standard), entry.field, entry.kind == SPLIT, entry.region)
+        if fact not in seen:
+            seen.add(fact)
+            new.append(entry)
+    return new
+
+
+def _region(region: str | None) -> str:
+    if not region:
+        return ""
+    from byname.places import check_region
+
+    return check_region(region)
+
+
+def join(
+    names: str | Iterable[str],
+    standard: str,
+    *,
+    field: str,
+    region: str | None = None,
+    sex: str | None = None,
+    path: PathLike | None = None,
+) -> int:
+    """Make one name, or several, forms of `standard` in the user's catalog. Returns how many are new."""
+    where = _region(region)
+    listed = [names] if isinstance(names, str) else names
+    return append(
+        (Entry(name.strip(), standard.strip(), field, JOIN, where, sex or "") for name in listed), path
+    )
+
+
+def split(name: str, other: str, *, field: str, path: PathLike | None = None) -> int:
+    """Keep two names apart in every region. Returns 1, or 0 if the user's catalog says so already."""
+    return append([Entry(name.strip(), other.strip(), field, SPLIT)], path)

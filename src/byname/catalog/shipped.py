@@ -1,0 +1,104 @@
+"""Reading the shipped catalog: one text file a language, and the learned spellings."""
+
+from functools import cache
+
+import polars as pl
+
+from byname import data
+from byname.catalog.latin import LATIN, declined
+from byname.errors import BynameError
+from byname.names.normalize import fold_column
+
+FOLDER = data.FOLDER / "catalog"
+FIELDS = ("given", "surname")
+WRITTEN = "model-written"
+LEARNED = "learned"
+# Lines of these kinds point from a standard to its hubs; all others list a standard's own forms.
+HUB_KINDS = ("equivalent", "anglicized")
+# Hubs are named by their English form where there is one.
+ENGLISH = "en"
+
+_LINE = ("standard", "field", "sex", "kind", "forms")
+
+
+def check_field(field: str) -> str:
+    """`field`, if it is one that the catalog knows."""
+    if field not in FIELDS:
+        raise BynameError(f'"{field}" is not a field. Use given or surname.')
+    return field
+
+
+@cache
+def _lines(pattern: str) -> pl.DataFrame:
+    """The lines of the source files that `pattern` matches, with their region and language."""
+    paths = [path for path in sorted(FOLDER.glob(pattern)) if path.parent.name != "rules"]
+    files = pl.DataFrame(
+        [(path.parent.name, path.stem, path.read_text(encoding="utf-8")) for path in paths],
+        schema=dict.fromkeys(("region", "language", "line"), pl.String),
+        orient="row",
+    )
+    line = pl.col("line")
+    return (
+        files.lazy()
+        .with_columns(line.str.split("\n"))
+        .explode("line")
+        .filter(~line.str.starts_with("#"))
+        .with_columns(line.str.split_exact("\t", len(_LINE) - 1).struct.rename_fields(_LINE))
+        .unnest("line")
+        .filter(pl.col("field").is_in(FIELDS))
+        .with_columns(sex=pl.when(pl.col("sex") != "").then("sex"))
+        .collect(engine="in-memory")
+    )
+
+
+def _entries(lines: pl.DataFrame, source: str) -> pl.DataFrame:
+    """One row a form, and one for each standard under itself. `text` and `head` are the two folded."""
+    lines = lines.with_columns(head=fold_column(lines["standard"]), source=pl.lit(source))
+    standards = lines.unique(["head", "language", "sex"], keep="first", maintain_order=True).with_columns(
+        name="standard", kind=pl.lit("standard"), text="head"
+    )
+    forms = lines.with_columns(name=pl.col("forms").str.split(" ")).explode("name").drop("forms")
+    forms = forms.filter(pl.col("name") != "")
+    forms = forms.with_columns(text=fold_column(forms["name"]))
+    return pl.concat([standards.select(forms.columns), forms]).filter(pl.col("text") != "")
+
+
+@cache
+def _written(field: str) -> pl.DataFrame:
+    return _entries(_lines("*/*.tsv").filter(field=check_field(field)), WRITTEN)
+
+
+@cache
+def forms(field: str) -> pl.DataFrame:
+    """Every written form under its standard, with the cases of the Latin given names."""
+    entries = _written(field).filter(~pl.col("kind").is_in(HUB_KINDS))
+    if field == "given":
+        entries = pl.concat([entries, declined(entries.filter(language=LATIN))])
+    return entries.filter((pl.col("text") != pl.col("head")) | (pl.col("kind") == "standard"))
+
+
+@cache
+def hubs(field: str) -> pl.DataFrame:
+    """Each standard (`head`) with its hubs (`text`). A hub in a rarer English spelling takes the usual."""
+    english = _written(field).filter(language=ENGLISH)
+    respelled = (
+        english.filter(kind="spelling")
+        .join(english.filter(kind="standard"), on=["text", "sex"], how="anti", nulls_equal=True)
+        .unique(["text", "sex"], keep="first")
+        .select("text", "sex", usual="head", usual_name="standard")
+    )
+    return (
+        _written(field)
+        .filter(pl.col("kind").is_in(HUB_KINDS))
+        .join(respelled, on=["text", "sex"], how="left", nulls_equal=True, maintain_order="left")
+        .with_columns(text=pl.coalesce("usual", "text"), name=pl.coalesce("usual_name", "name"))
+        .drop("usual", "usual_name")
+    )
+
+
+@cache
+def spellings(field: str) -> pl.DataFrame:
+    """The learned spelling groups, which belong to no language and hold in every region."""
+    nowhere = pl.lit(None, pl.String)
+    lines = _lines("spellings.tsv").filter(field=check_field(field))
+    return _entries(lines.with_columns(region=nowhere, language=nowhere), LEARNED)

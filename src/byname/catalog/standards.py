@@ -1,0 +1,91 @@
+"""From a listed form to its standards: those of a region, or the hubs that all regions share."""
+
+import polars as pl
+
+from byname.catalog import cultures, shipped
+from byname.catalog.latin import LATIN
+from byname.catalog.shipped import ENGLISH
+
+# These forms are shared by several names, so they give way to a standard of the same spelling.
+_LOOSE = pl.col("kind").is_in(["nickname", "abbreviation"])
+_STANDARD = pl.col("kind") == "standard"
+_IDENTITY = ("head", "language", "sex")
+
+
+def _listed(forms: pl.DataFrame, field: str) -> pl.LazyFrame:
+    entries = shipped.forms(field).lazy().select("kind", *_IDENTITY, form="text")
+    return forms.lazy().unique().join(entries, on="form")
+
+
+def _hubs(field: str, kind: str) -> pl.LazyFrame:
+    return shipped.hubs(field).lazy().filter(kind=kind).select(*_IDENTITY, hub="text")
+
+
+def _with_hubs(standards: pl.LazyFrame, field: str) -> pl.LazyFrame:
+    """Each standard with its hubs. One that translates to nothing is its own hub, as is an English one."""
+    translated = standards.join(_hubs(field, "equivalent"), on=_IDENTITY, how="left", nulls_equal=True)
+    english = standards.filter(language=ENGLISH).with_columns(hub="head")
+    return pl.concat([translated.with_columns(hub=pl.coalesce("hub", "head")), english])
+
+
+def _local_standards(hubs: pl.LazyFrame, field: str) -> pl.LazyFrame:
+    """`hub, sex, region, local`: each hub's standards in the first language of the region that has any."""
+    standards = shipped.forms(field).lazy().filter(_STANDARD).select(_IDENTITY)
+    offered = _with_hubs(standards, field).select("hub", "language", local="head", local_sex="sex")
+    itself = pl.col("local") == pl.col("hub")
+    group = ("hub", "sex", "region")
+    return (
+        hubs.select(group)
+        .unique()
+        .join(offered, on="hub")
+        .filter((pl.col("sex") == pl.col("local_sex")).fill_null(True), pl.col("language") != LATIN)
+        .join(cultures.languages().lazy(), on=["region", "language"])
+        .filter(pl.col("rank") == pl.col("rank").min().over(group))
+        .filter(itself | ~itself.any().over(group))
+        .select(*group, "local")
+    )
+
+
+def regional_standards(forms: pl.DataFrame, field: str) -> pl.DataFrame:
+    """`form, region, standard` for those of `forms` (`form, region`) that the catalog lists."""
+    rank = pl.col("rank")
+    distance = (
+        pl.when(rank.is_not_null() & (pl.col("kind") != "latin"))
+        .then(0)
+        .when(pl.col("language") == LATIN)
+        .then(1)
+        .otherwise(2 + _LOOSE.cast(pl.Int32))
+    )
+    nearest = (
+        _listed(forms, field)
+        .filter(~_LOOSE | ~_STANDARD.any().over("form", "language"))
+        .join(cultures.languages().lazy(), on=["region", "language"], how="left")
+        .filter(distance == distance.min().over("form", "region"))
+        .collect()
+        .lazy()
+    )
+    foreign = _with_hubs(nearest.filter(rank.ne_missing(0)), field).collect().lazy()
+    translated = foreign.join(
+        _local_standards(foreign, field), on=["hub", "sex", "region"], how="left", nulls_equal=True
+    )
+    english_regions = cultures.languages().lazy().filter(language=ENGLISH, rank=0)
+    anglicized = nearest.join(english_regions, on="region", how="semi").join(
+        _hubs(field, "anglicized"), on=_IDENTITY, nulls_equal=True
+    )
+    parts = [
+        nearest.filter(rank == 0).select("form", "region", standard="head"),
+        translated.select("form", "region", standard=pl.coalesce("local", "hub")),
+        anglicized.select("form", "region", standard="hub"),
+    ]
+    return pl.concat(parts).unique().collect()
+
+
+def universal_standards(forms: pl.DataFrame, field: str) -> pl.DataFrame:
+    """`form, region, standard`: the hubs of every standard under which the catalog lists each form."""
+    # Without this, a name common in one language would drag in whatever it is short for in any other.
+    at_home = _STANDARD.any().over("form", "language") | (pl.col("language") == ENGLISH)
+    firm = pl.col("kind").is_in(["standard", "spelling"])
+    listed = _listed(forms, field).filter(firm | at_home | ~_STANDARD.any().over("form")).collect().lazy()
+    anglicized = listed.join(_hubs(field, "anglicized"), on=_IDENTITY, nulls_equal=True)
+    hubs = pl.concat([_with_hubs(listed, field), anglicized])
+    return hubs.select("form", "region", standard="hub").unique().collect()

@@ -1,0 +1,121 @@
+"""The catalog: the shipped table and the user's own, and the three views of them."""
+
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import polars as pl
+
+from byname.catalog import cultures, own, shipped, views
+from byname.catalog.standards import regional_standards, universal_standards
+from byname.errors import BynameError
+from byname.files import PathLike
+
+COLUMNS = (*own.Entry._fields, "language")
+_FORM_COLUMNS = ("text", "name", pl.col("head").alias("standard"), "kind", "language", "sex", "source")
+
+
+class Catalog:
+    """Names and their standards. Get one from `load`.
+
+    Each view takes terms, a frame `text, region` with the text folded, and gives `text, region, key`.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._own = own.read(path).with_columns(language=pl.lit(None, pl.String))
+
+    @cached_property
+    def table(self) -> pl.DataFrame:
+        """Every entry as written: the shipped ones that the user has not split, then the user's."""
+        parts = []
+        for field in shipped.FIELDS:
+            hubs = shipped.hubs(field).with_columns(name="standard", standard="name")
+            entries = pl.concat([shipped.forms(field), hubs, shipped.spellings(field)])
+            parts.append(self._unsplit(entries, field).select(COLUMNS))
+        return pl.concat([*parts, self._own.select(COLUMNS)])
+
+    def forms(self, field: str) -> pl.DataFrame:
+        """`text, name, standard, kind, language, sex, source`: each form under its folded standard.
+
+        The learned spellings are left out. The user's joins have the kind `user` and no language.
+        """
+        joins = self.own(field).filter(pl.col("kind") != own.SPLIT).with_columns(kind=pl.lit(own.JOIN))
+        parts = (self._unsplit(shipped.forms(field), field), joins)
+        return pl.concat([part.select(_FORM_COLUMNS) for part in parts])
+
+    def equivalents(self, field: str) -> pl.DataFrame:
+        """`standard, language, hub, kind, sex`: what each standard is translated or anglicized to."""
+        hubs = self._unsplit(shipped.hubs(field), field)
+        return hubs.select(standard="head", language="language", hub="text", kind="kind", sex="sex")
+
+    def own(self, field: str) -> pl.DataFrame:
+        """The user's entries that are in force; `text` and `head` are the name and the standard, folded."""
+        return self._own.filter(field=shipped.check_field(field))
+
+    def joined(self, field: str) -> pl.DataFrame:
+        """`a, b`: the pairs that the user has joined, folded, in both directions."""
+        return _both_ways(self.own(field).filter(pl.col("kind") != own.SPLIT))
+
+    def vetoed(self, field: str) -> pl.DataFrame:
+        """`a, b`: the pairs that the user has split, folded, in both directions."""
+        return _both_ways(self.own(field).filter(kind=own.SPLIT))
+
+    def regional(self, terms: pl.DataFrame, field: str) -> pl.DataFrame:
+        """Each term's standard spellings in its region. An unknown name is its own; no region, no key."""
+        standards = self._in_regions(terms, field)
+        return _keyed(standards, standards["standard"].str.to_uppercase())
+
+    def universal(self, terms: pl.DataFrame, field: str) -> pl.DataFrame:
+        """Each term's bucket ids, whatever its region. An unknown name has a bucket to itself."""
+        terms = _distinct(terms)
+        texts = terms.select(pl.col("text").unique()).with_columns(region=pl.lit(None, pl.String))
+        hubs = views.standards_of(texts, field, universal_standards, self.own(field))
+        buckets = terms.join(hubs.select("text", bucket=views.ids(hubs["standard"])), on="text")
+        return _keyed(buckets, buckets["bucket"])
+
+    def cultural(self, terms: pl.DataFrame, field: str) -> pl.DataFrame:
+        """Each term's ids, which no other culture shares. An unknown name or region gives no key."""
+        standards = self._in_regions(terms, field).filter("known")
+        return _keyed(standards, views.ids(standards["region"] + " " + standards["standard"]))
+
+    def _in_regions(self, terms: pl.DataFrame, field: str) -> pl.DataFrame:
+        terms, regions = _distinct(terms).drop_nulls("region"), cultures.regions()
+        if unknown := set(terms["region"].unique()) - set(regions):
+            raise BynameError(f'"{min(unknown)}" is not a region. Use one of: {", ".join(regions)}.')
+        return views.standards_of(terms, field, regional_standards, self.own(field))
+
+    def _unsplit(self, entries: pl.DataFrame, field: str) -> pl.DataFrame:
+        if self._own.is_empty():
+            return entries
+        pairs = self.vetoed(field)
+        return entries.join(
+            pairs, left_on=["text", "head"], right_on=["a", "b"], how="anti", maintain_order="left"
+        )
+
+
+def _both_ways(entries: pl.DataFrame) -> pl.DataFrame:
+    pairs = pl.concat([entries.select(a="text", b="head"), entries.select(a="head", b="text")])
+    return pairs.filter(pl.col("a") != pl.col("b")).unique(maintain_order=True)
+
+
+def _distinct(terms: pl.DataFrame) -> pl.DataFrame:
+    return terms.select(pl.col("text", "region").cast(pl.String)).filter(pl.col("text") != "").unique()
+
+
+def _keyed(terms: pl.DataFrame, keys: pl.Series) -> pl.DataFrame:
+    return terms.select("text", "region", key=keys).unique().sort(pl.all())
+
+
+@lru_cache(maxsize=4)
+def _loaded(path: Path, _stamp: tuple[int, int, int] | None) -> Catalog:
+    return Catalog(path)
+
+
+def load(path: PathLike | None = None) -> Catalog:
+    """The shipped catalog with the user's own (see `own_path`), read again whenever that file changes."""
+    file = own.own_path(path).absolute()
+    try:
+        status = file.stat()
+    except OSError:
+        return _loaded(file, None)
+    return _loaded(file, (status.st_ino, status.st_mtime_ns, status.st_size))
