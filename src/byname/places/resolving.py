@@ -54,7 +54,7 @@ def _held(part: Part, holder: Known) -> Known | None:
 
 
 def _descend(known: Known, parts: list[Part]) -> tuple[Place, int]:
-    """The place reached from `known` through ever smaller parts, and how many of them are known to lie in it."""
+    """The place reached from `known` through ever smaller parts, and how many are known to lie in it."""
     path: Path = known.path
     confirmed = 0
     for part in parts:

@@ -1,0 +1,146 @@
+"""From a file to its text: unpacking, the encoding, line ends and CONC."""
+
+import codecs
+import re
+import unicodedata
+import zipfile
+import zlib
+from functools import cache
+from pathlib import Path
+
+from byname.errors import BynameError
+from byname.records.gedcom.limits import MOST_BYTES, MOST_LINES, MOST_PACKING, SMALL_BYTES
+
+# How files in wide encodings begin: with a byte-order mark, or with the "0" of "0 HEAD".
+WIDE_STARTS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    b"0\0": "utf-16-le",
+    b"\x000": "utf-16-be",
+}
+
+# Values of CHAR that are not the name of a Python codec, or mean another one.
+DECLARED = {
+    "ANSI": "cp1252",
+    "WINDOWS": "cp1252",
+    "IBM WINDOWS": "cp1252",
+    "IBM_WINDOWS": "cp1252",
+    "ISO-8859-1": "cp1252",
+    "LATIN1": "cp1252",
+    "IBMPC": "cp437",
+    "IBM": "cp437",
+    "IBM-PC": "cp437",
+    "IBM DOS": "cp437",
+    "MSDOS": "cp850",
+    "MS-DOS": "cp850",
+    "MACINTOSH": "mac_roman",
+    "UNICODE": "utf-8",
+}
+
+_CHAR = re.compile(rb"\n[ \t]*1 +CHAR(?:ACTER)? +([ -~]+)", re.IGNORECASE)
+_CONC = re.compile(rb"\n\n?[ \t]*\d\d? +CONC\b ?")
+_WITHOUT_VALUE = re.compile(rb"[ \t]*\d+ +(?:@[^@]*@ +)?(?!CONC)\w+")
+
+
+def read_bytes(path: Path) -> bytes:
+    """The bytes of a GEDCOM file, or of the one inside a zip archive."""
+    try:
+        with path.open("rb") as file:
+            if file.peek(2)[:2] == b"PK":
+                with zipfile.ZipFile(file) as archive:
+                    return _unpack(archive)
+            _check_size(path.stat().st_size)
+            return file.read()
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError) as error:
+        raise BynameError(f"the archive cannot be unpacked ({error}). Export the tree again.") from None
+    except OSError as error:
+        raise BynameError(f"{error.strerror or error}. Check the path and the file.") from None
+
+
+def _unpack(archive: zipfile.ZipFile) -> bytes:
+    trees = [
+        member
+        for member in archive.infolist()
+        if member.filename.lower().endswith(".ged") and not member.filename.startswith("__MACOSX/")
+    ]
+    trees = [member for member in trees if member.filename == "gedcom.ged"] or trees
+    if len(trees) != 1:
+        raise BynameError(f"the archive holds {len(trees)} GEDCOM files. Unpack it and name the one to read.")
+    (tree,) = trees
+    _check_size(tree.file_size)
+    if tree.file_size > max(SMALL_BYTES, MOST_PACKING * tree.compress_size):
+        raise BynameError(
+            f"the archive unpacks to more than {MOST_PACKING} times its size, which is the limit. "
+            "If you trust it, unpack it first."
+        )
+    with archive.open(tree) as file:
+        return file.read(tree.file_size)
+
+
+def _check_size(size: int) -> None:
+    if size > MOST_BYTES:
+        raise BynameError(f"the tree has {size:,} bytes; the limit is {MOST_BYTES:,}. Export it in parts.")
+
+
+def text_of(data: bytes, notes: list[str]) -> str:
+    """The file's text, with lines that end in a line feed and CONC lines joined to what they continue.
+
+    Headers lie, so a byte-order mark wins, then valid UTF-8, then the declared CHAR, then a guess.
+    """
+    wide = next((codec for start, codec in WIDE_STARTS.items() if data.startswith(start)), None)
+    if wide:
+        data = data.decode(wide, errors="replace").encode()
+    is_marked = data.startswith(codecs.BOM_UTF8)
+    data = _join_lines(data)
+    try:
+        # Not final: a file that was cut inside its last character is still UTF-8.
+        return codecs.utf_8_decode(data, "strict", False)[0]
+    except UnicodeDecodeError:
+        pass
+    match = _CHAR.search(data)
+    declared = match[1].decode().strip().upper() if match else ""
+    if is_marked or declared in ("UTF-8", "UTF8"):
+        text = data.decode(errors="replace")
+        broken = text.count("\ufffd")
+        sound = len(text) - len(text.encode("ascii", errors="ignore")) - broken
+        # Some sites cut long values by bytes. Any other encoding would garble every sound letter.
+        if is_marked or sound >= broken:
+            notes.append(f"Broken UTF-8 characters, read as \ufffd: {broken:,}.")
+            return text
+    try:
+        text = _decode_ansel(data) if declared == "ANSEL" else data.decode(DECLARED.get(declared, declared))
+        if "\n" in text:  # else the header, being readable as ASCII, cannot be in this encoding
+            return text
+    except (ValueError, LookupError):
+        pass
+    from byname.records.text import decode
+
+    notes.append("The text is neither UTF-8 nor what the header declares, so its encoding was guessed.")
+    return decode(data)
+
+
+def _join_lines(data: bytes) -> bytes:
+    """Join CONC lines while they are bytes, because the break may fall inside a character."""
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if len(data) > MOST_LINES and data.count(b"\n") > MOST_LINES:
+        raise BynameError(f"the tree has more than {MOST_LINES:,} lines, the limit. Export it in parts.")
+
+    def joint(match: re.Match[bytes]) -> bytes:
+        previous = data.rfind(b"\n", 0, match.start()) + 1
+        return b" " if _WITHOUT_VALUE.fullmatch(data, previous, match.start()) else b""
+
+    return _CONC.sub(joint, data) if b"CONC" in data else data
+
+
+def _decode_ansel(data: bytes) -> str:
+    """The codec is slow, so it sees each distinct run of special bytes once, with the letter they mark."""
+    from ansel.encodings.gedcom import Codec
+
+    @cache
+    def decode_run(run: bytes) -> bytes:
+        return unicodedata.normalize("NFC", Codec().decode(run)[0]).encode()
+
+    return re.sub(rb"[\x80-\xff]+[ -~]?", lambda match: decode_run(match[0]), data).decode()

@@ -1,0 +1,45 @@
+"""Each person's birth, death, marriage and other places."""
+
+import polars as pl
+
+from byname.records.gedcom.lines import TAG, Lines
+from byname.records.gedcom.tags import BIRTH, DEATH, MARRIAGE, OTHER_EVENTS
+
+FIELDS = {"DATE": "date", "PLAC": "place"}
+
+
+def read_events(lines: Lines, members: pl.DataFrame, count: int) -> pl.DataFrame:
+    """One row per person: the date and place of birth, death, marriage and one other event; other_places."""
+    own = lines.facts("INDI", BIRTH + DEATH + MARRIAGE + OTHER_EVENTS, FIELDS)
+    shared = lines.facts("FAM", MARRIAGE + OTHER_EVENTS, FIELDS).rename({"row": "family"})
+    partners = members.filter(~pl.col("is_child")).select("family", "row")
+    shared = shared.join(partners, on="family", maintain_order="left")
+    events = pl.concat([frame.select("row", "tag", *FIELDS) for frame in (own, shared)])
+
+    columns = {}
+    for event, tags in {"birth": BIRTH, "death": DEATH, "marriage": MARRIAGE}.items():
+        ranked = pl.concat([events.filter(pl.col("tag") == pl.lit(tag, dtype=TAG)) for tag in tags])
+        for tag, field in FIELDS.items():
+            columns[f"{event}_{field}"] = first_per_row(ranked.drop_nulls(tag), tag, count)
+
+    # Unlike a birth and a baptism, two residences cannot lend each other a date or a place.
+    others = events.filter(pl.col("tag").is_in(OTHER_EVENTS))
+    others = others.sort(*(pl.col(tag).is_null() for tag in FIELDS), maintain_order=True)
+    for tag, field in FIELDS.items():
+        columns[f"event_{field}"] = first_per_row(others, tag, count)
+
+    places = events.select("row", "PLAC").drop_nulls()
+    for name, shown in columns.items():
+        if name.endswith("_place"):
+            places = places.filter(places["PLAC"].ne_missing(shown.gather(places["row"])))
+    listed = places.unique(maintain_order=True).group_by("row").agg(other_places="PLAC")
+    people = pl.DataFrame(columns).with_row_index("row")
+    people = people.join(listed, on="row", how="left", maintain_order="left").drop("row")
+    return people.with_columns(pl.col("other_places").fill_null([]))
+
+
+def first_per_row(facts: pl.DataFrame, column: str, count: int) -> pl.Series:
+    """For each of `count` people, the value in the first of their facts."""
+    first = facts["row"].is_first_distinct().arg_true()
+    place = pl.repeat(None, count, dtype=pl.UInt32, eager=True).scatter(facts["row"].gather(first), first)
+    return facts[column].gather(place)

@@ -1,0 +1,130 @@
+"""Each person's names, written as GEDCOM writes a NAME: "Mary Ann /Hale/"."""
+
+import polars as pl
+
+from byname.errors import BynameError
+from byname.records.gedcom.limits import MOST_NAMES
+from byname.records.gedcom.lines import Lines
+from byname.records.gedcom.tags import MORE_NAMES, NAME_PARTS, NAME_TYPES
+
+_SLASHED = r"^(?<before>[^/]*)(?:/(?<surname>[^/]*)/?(?<after>.*))?$"
+
+
+def read_names(lines: Lines) -> pl.DataFrame:
+    """The columns row, name, text and role. A person's NAME lines come first, in the order of the file."""
+    written = lines.facts("INDI", ["NAME"], NAME_PARTS)
+    names = written.select("row", "line", text=_completed(written), role=_role(written["TYPE"]))
+    more = _more_names(lines, names)
+    names = names.drop("line")
+    if len(more):
+        names = pl.concat([names, more]).sort("row", maintain_order=True)
+    names = names.filter(pl.col("text").str.contains(r"[^/\s]"))
+    position = pl.int_range(pl.len())
+    first = pl.when(pl.col("row").is_first_distinct()).then(position).forward_fill()
+    names = names.select("row", (position - first).alias("name"), "text", "role")
+    for text in names.filter(pl.col("name") == MOST_NAMES)["text"].head(1):
+        raise BynameError(f"{text[:40]!r} has more than {MOST_NAMES:,} names, the limit. Remove some.")
+    return names.with_columns(pl.col("name").cast(pl.UInt16))
+
+
+def _role(types: pl.Series) -> pl.Series:
+    lowered = pl.col("TYPE").str.to_lowercase()
+    roles = [
+        pl.when(lowered.str.contains(f"^(?:{start})")).then(pl.lit(role))
+        for role, start in NAME_TYPES.items()
+    ]
+    known = types.drop_nulls().unique().to_frame().with_columns(role=pl.coalesce(roles))
+    return types.to_frame().join(known, on="TYPE", how="left", maintain_order="left")["role"]
+
+
+def _part(name: str) -> pl.Expr:
+    return pl.col("parts").struct.field(name).str.strip_chars().replace("", None)
+
+
+def _slashed(given: pl.Expr, surname: pl.Expr, suffix: pl.Expr | None = None) -> pl.Expr:
+    parts = [given, "/" + surname.fill_null("") + "/", *([] if suffix is None else [suffix])]
+    return pl.concat_str(parts, separator=" ", ignore_nulls=True)
+
+
+def _completed(names: pl.DataFrame) -> pl.Series:
+    """The text of each NAME, with the given name, surname or suffix that only the lines beneath it hold."""
+    value = pl.col("value").fill_null("")
+    lacking = (
+        (pl.col("GIVN").is_not_null() | pl.col("SURN").is_not_null())
+        & ~value.str.contains(r"^[^/]+/ *[^/ ][^/]*/")
+    ) | (pl.col("NSFX").is_not_null() & value.str.ends_with("/"))
+    lines = names.select(lacking.arg_true()).to_series()
+
+    # GIVN and SURN separate several names by commas.
+    givn, surn = (pl.col(tag).str.replace_all(", *", " ") for tag in ("GIVN", "SURN"))
+    has_prefix = surn.str.to_lowercase().str.starts_with(pl.col("SPFX").str.to_lowercase() + " ")
+    surn = pl.when(~has_prefix).then(pl.col("SPFX") + " " + surn).otherwise(surn)
+    has_slash = value.str.contains("/", literal=True)
+    before, after = _part("before"), _part("after")
+    at = value.str.split(surn)
+    unmarked = at.list.first().str.strip_chars(" ,").replace("", None)
+    rebuilt = (
+        pl.when(has_slash & before.is_null() & after.is_not_null())
+        .then(value)  # "/Wang/ Li"
+        .when(has_slash)
+        .then(
+            _slashed(
+                before.fill_null(givn), _part("surname").fill_null(surn), after.fill_null(pl.col("NSFX"))
+            )
+        )
+        .when(surn.is_null() & (value != "") & (value != givn))
+        .then(value)
+        .when(givn.is_null() & unmarked.is_null() & (value != "") & (value != surn))
+        .then(value)  # "Hale, Ann"
+        .otherwise(_slashed(givn.fill_null(unmarked), surn, pl.col("NSFX")))
+    )
+    parts = names[lines].with_columns(parts=value.str.extract_groups(_SLASHED))
+    return names["value"].scatter(lines, parts.select(rebuilt).to_series())
+
+
+def _more_names(lines: Lines, names: pl.DataFrame) -> pl.DataFrame:
+    """Nicknames, married names and the like, each made a whole name with the rest of the NAME it belongs to."""
+    beneath = lines.details("NAME", MORE_NAMES).join(
+        names.select("line", "text"), on="line", maintain_order="left"
+    )
+    beside = lines.facts("INDI", MORE_NAMES)
+    beside = beside.join(
+        names.select("row", "text").filter(pl.col("row").is_first_distinct()),
+        on="row",
+        how="left",
+        maintain_order="left",
+    )
+    value, role, given = pl.col("value"), pl.col("role"), _part("before")
+    is_surname = role.is_in(["married", "birth"])
+    more = (
+        pl.concat([beneath, beside])
+        .filter(~value.str.contains("^@.*@$"))  # ALIA may point to another record
+        .with_columns(
+            role=pl.col("tag").cast(pl.String).replace_strict(MORE_NAMES, return_dtype=pl.String),
+            parts=pl.col("text").str.extract_groups(_SLASHED),
+        )
+        .with_columns(
+            pl.when(role == "nickname")
+            .then(value.str.split(","))
+            .otherwise(pl.concat_list(value))
+            .alias("value")
+        )
+        .explode("value")
+        .with_columns(value.str.strip_chars(' "'))
+        .filter(value != "")
+    )
+    # Some programs write the surname alone, others the whole name without slashes.
+    surname = value.str.strip_prefix(given.fill_null("") + " ")
+    surname = surname.str.strip_prefix(given.str.extract(r"^\S+", 0).fill_null("") + " ")
+    text = (
+        pl.when(value.str.starts_with("/") & value.str.ends_with("/"))
+        .then(pl.concat_str(given, value, separator=" ", ignore_nulls=True))
+        .when(value.str.contains("/", literal=True))
+        .then(value)
+        .when(is_surname)
+        .then(_slashed(given, surname))
+        .when((role == "nickname") | ((role == "alias") & ~value.str.contains(" ", literal=True)))
+        .then(_slashed(value, _part("surname")))
+        .otherwise(value)
+    )
+    return more.select("row", text=text, role=role)
