@@ -42,7 +42,8 @@ class Point:
 
     @classmethod
     def of(cls, tokens: list[str]) -> "Point":
-        point, numerals = cls(), []
+        point = cls()
+        numerals: list[int] = []
         for token in tokens:
             if is_year(token):
                 point.dual = token.endswith("d")
@@ -63,7 +64,7 @@ class Point:
             point.numbers += numerals
         elif numerals and not point.months:
             (point.numbers if "quarter" in point.marks else point.months).append(numerals[0])
-        if point.year is None and point.numbers and point.marks & {"french", "bce", "ce"}:
+        if point.year is None and point.numbers and point.marks & {"french", "julian", "bce", "ce"}:
             point.year = point.numbers.pop()
         return point
 
@@ -75,6 +76,12 @@ class Point:
         if "bce" in other.marks:
             self.marks.add("bce")
 
+    def complete_year(self, first: "Point") -> None:
+        """Complete the second date of "1850 or 51" from the first."""
+        if self.year is None and first.year and not self.months and len(self.numbers) == 1:
+            ending = self.numbers.pop()
+            self.year = first.year - first.year % (10 if ending < 10 else 100) + ending
+
     @property
     def is_whole_year(self) -> bool:
         return not self.months and not any(self.numbers)
@@ -84,9 +91,11 @@ class Point:
         if not self.year or "unsupported" in self.marks:
             return None
         year = 1 - self.year if "bce" in self.marks else self.year
-        if self.dual and self.is_whole_year:
-            return hull([days_of(self.calendar, year - 1), days_of(self.calendar, year)])
-        return hull(self._days(year, month, day) for month, day in self._readings(order))
+        readings = self._readings(order)
+        # Until 25 March, 1602/3 is the Old Style and the New Style year. At other times it is a doubt.
+        is_new_style = all(1 <= month <= 3 for month, _ in readings)
+        years = [year - 1, year] if self.dual and not is_new_style else [year]
+        return hull(self._days(year, month, day) for year in years for month, day in readings)
 
     def _readings(self, order: Order) -> list[tuple[int, int]]:
         """The (month, day) pairs that the date may mean or runs between; 0 is "not given"."""

@@ -12,8 +12,7 @@ from byname.records.dates.words import meanings, plain
 # GEDCOM 5.5.1 allows a date 35 characters; a cell several times that long is a remark.
 LONGEST_DATE = 200
 
-# No record tells of a later year, and none of anyone before the first year of the Hebrew calendar's era
-# or of Ussher's, with which some royal trees begin.
+# No record tells of a later year. Some royal trees begin with Adam, in 4004 BC.
 LATEST_YEAR = date.today().year + 1
 EARLIEST_YEAR = -5000
 
@@ -77,6 +76,8 @@ _REWRITES: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = 
         (r"^>", "aft "),
     ]
 ]
+# A negative number is a survey's code for "missing"; _WORD is a calendar or month of a program's own.
+_UNREADABLE = re.compile(r"^-\d+(?:\.0+)?$|(?:^| )_[a-z]{2}")
 _TOKEN = re.compile(r"\d{3,}d\b|\d+|[a-z]+")
 
 
@@ -88,12 +89,14 @@ def parse_date(text: str | None, *, order: Order = None) -> DateRange | None:
     if not text or len(text) > LONGEST_DATE:
         return None
     text = plain(text).strip()
-    if re.match(r"-\d+$", text):  # a survey's code for "missing"
+    if _UNREADABLE.search(text):
         return None
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     sides = _sides(_TOKEN.findall(text))
     points = [Point.of(side) for side in sides]
+    if len(points) == 2:
+        points[1].complete_year(points[0])
     for point in points[:-1]:
         point.borrow(points[-1])
     spans = [_span(point, order) for point in points]

@@ -1,4 +1,4 @@
-"""From a file to its text: unpacking, the encoding, line ends and CONC."""
+"""From a file to UTF-8: unpacking, the encoding, line ends and CONC."""
 
 import codecs
 import re
@@ -40,7 +40,12 @@ DECLARED = {
 }
 
 _CHAR = re.compile(rb"\n[ \t]*1 +CHAR(?:ACTER)? +([ -~]+)", re.IGNORECASE)
-_CONC = re.compile(rb"\n\n?[ \t]*\d\d? +CONC\b ?")
+
+# Searching for the rare word first, and only then for the level before it, is much faster.
+_CONC = re.compile(rb"CONC\b ?")
+_LEVEL = re.compile(rb"\n\n?[ \t]*\d\d? +\Z")
+LONGEST_INDENT = 40  # four spaces a level, nine levels deep
+
 _WITHOUT_VALUE = re.compile(rb"[ \t]*\d+ +(?:@[^@]*@ +)?(?!CONC)\w+")
 
 
@@ -84,23 +89,26 @@ def _check_size(size: int) -> None:
         raise BynameError(f"the tree has {size:,} bytes; the limit is {MOST_BYTES:,}. Export it in parts.")
 
 
-def text_of(data: bytes, notes: list[str]) -> str:
-    """The file's text, with lines that end in a line feed and CONC lines joined to what they continue.
+def to_utf8(data: bytes, notes: list[str]) -> bytes:
+    """The file in UTF-8, with lines that end in a line feed and CONC lines joined to what they continue.
 
     Headers lie, so a byte-order mark wins, then valid UTF-8, then the declared CHAR, then a guess.
     """
     wide = next((codec for start, codec in WIDE_STARTS.items() if data.startswith(start)), None)
     if wide:
         data = data.decode(wide, errors="replace").encode()
-    is_marked = data.startswith(codecs.BOM_UTF8)
     data = _join_lines(data)
     try:
         # Not final: a file that was cut inside its last character is still UTF-8.
-        return codecs.utf_8_decode(data, "strict", False)[0]
+        return data if data.isascii() else data[: codecs.utf_8_decode(data, "strict", False)[1]]
     except UnicodeDecodeError:
-        pass
+        return _decode_other(data, notes).encode(errors="replace")
+
+
+def _decode_other(data: bytes, notes: list[str]) -> str:
     match = _CHAR.search(data)
     declared = match[1].decode().strip().upper() if match else ""
+    is_marked = data.startswith(codecs.BOM_UTF8)
     if is_marked or declared in ("UTF-8", "UTF8"):
         text = data.decode(errors="replace")
         broken = text.count("\ufffd")
@@ -127,12 +135,16 @@ def _join_lines(data: bytes) -> bytes:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if len(data) > MOST_LINES and data.count(b"\n") > MOST_LINES:
         raise BynameError(f"the tree has more than {MOST_LINES:,} lines, the limit. Export it in parts.")
-
-    def joint(match: re.Match[bytes]) -> bytes:
-        previous = data.rfind(b"\n", 0, match.start()) + 1
-        return b" " if _WITHOUT_VALUE.fullmatch(data, previous, match.start()) else b""
-
-    return _CONC.sub(joint, data) if b"CONC" in data else data
+    view, done = memoryview(data), 0
+    pieces: list[bytes | memoryview] = []
+    for match in _CONC.finditer(data):
+        level = _LEVEL.search(data, max(done, match.start() - LONGEST_INDENT), match.start())
+        if level:
+            previous = data.rfind(b"\n", 0, level.start()) + 1
+            is_first_value = _WITHOUT_VALUE.fullmatch(data, previous, level.start())
+            pieces += [view[done : level.start()], b" " if is_first_value else b""]
+            done = match.end()
+    return b"".join([*pieces, view[done:]]) if pieces else data
 
 
 def _decode_ansel(data: bytes) -> str:

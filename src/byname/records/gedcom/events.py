@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from byname.records.gedcom.lines import TAG, Lines
+from byname.records.gedcom.lines import TAG, Lines, places_of
 from byname.records.gedcom.tags import BIRTH, DEATH, MARRIAGE, OTHER_EVENTS
 
 FIELDS = {"DATE": "date", "PLAC": "place"}
@@ -41,5 +41,4 @@ def read_events(lines: Lines, members: pl.DataFrame, count: int) -> pl.DataFrame
 def first_per_row(facts: pl.DataFrame, column: str, count: int) -> pl.Series:
     """For each of `count` people, the value in the first of their facts."""
     first = facts["row"].is_first_distinct().arg_true()
-    place = pl.repeat(None, count, dtype=pl.UInt32, eager=True).scatter(facts["row"].gather(first), first)
-    return facts[column].gather(place)
+    return facts[column].gather(places_of(facts["row"].gather(first), first, count))

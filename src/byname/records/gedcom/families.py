@@ -44,8 +44,8 @@ def read_members(lines: Lines, notes: list[str]) -> pl.DataFrame:
     crowded = np.flatnonzero(np.bincount(members.filter(~is_child)["family"].to_numpy()) > MOST_PARTNERS)
     if len(crowded):
         raise BynameError(
-            f"the family {lines.xrefs('FAM')[int(crowded[0])]} has more than {MOST_PARTNERS} husbands and wives, "
-            "the limit. Make each couple a family."
+            f"the family {lines.xrefs('FAM')[int(crowded[0])]} has more than {MOST_PARTNERS} husbands and "
+            "wives, the limit. Make each couple a family."
         )
     return members
 
@@ -90,7 +90,7 @@ def read_kin(members: pl.DataFrame, people: pl.DataFrame, notes: list[str]) -> p
 
 
 def _own_ancestors(children: np.ndarray, parents: np.ndarray, count: int) -> np.ndarray:
-    """The people on a loop of parent links. Peeling the oldest and youngest generations empties a sound tree."""
+    """The people on a loop of parents. Peeling off the oldest and youngest empties a sound tree."""
     for _ in range(PEELING_ROUNDS):
         has_parent, has_child = np.zeros((2, count), dtype=bool)
         has_parent[children], has_child[parents] = True, True

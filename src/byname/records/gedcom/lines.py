@@ -1,182 +1,116 @@
-"""The lines of a GEDCOM file as arrays: no object is made for a line, and no tree."""
+"""The lines of people and families, with what each belongs to, and queries that return them as frames."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from byname.errors import BynameError
-from byname.records.gedcom import tags
-from byname.records.gedcom.limits import DEEPEST_LEVEL, LONGEST_LINE
+from byname.records.gedcom.scanning import scan, slices
+from byname.records.gedcom.tags import CODES
 
-TAG = pl.Enum(["", *sorted(tags.KNOWN)])
-_CODES = {tag: code for code, tag in enumerate(TAG.categories)}
-
-_REGULAR = r"^(?:0 @[^@\s]+@ |\d )[A-Z_][A-Z0-9_]*(?: |$)"
-_LOOSE = r"^[\s\x00\x1a\u{feff}]*(?<level>[0-9]{1,9})\s*(?<xref>@[^@]*@)?\s*(?<tag>\w+)(?:\s(?<value>.*))?$"
+TAG = pl.Enum(list(CODES))
 
 Indices = NDArray[np.integer]
 
 
-@dataclass(frozen=True)
 class Lines:
-    """The lines of people and families down to the second level, in the order of the file."""
+    """A file as records (INDI, FAM), their facts (NAME, BIRT) and the facts' details (DATE, PLAC)."""
 
-    tag: NDArray[np.uint8]
-    value: pl.Series
-    """For a record's first line, its cross-reference."""
-    depth: NDArray[np.uint8]
-    """0 for a record, 1 for a fact, 2 for a fact's detail."""
-    record: Indices
-    """The number of the person or of the family, each counted from 0."""
-    in_person: NDArray[np.bool_]
-    parent: Indices
-    """For a detail, the line of its fact."""
+    def __init__(self, data: bytes, notes: list[str]) -> None:
+        self._source, (level, self._tag, self._start, self._end) = scan(data, notes)
+        self._records = np.flatnonzero(level == 0).astype(np.int32)
+        self._kinds = self._tag[self._records]
+        _check_frame(self._kinds, notes)
 
-    def values(self, lines: Indices) -> pl.Series:
-        stripped = self.value.gather(lines).str.strip_chars()
-        return stripped.set(stripped == "", None)
+        # Lines before the first record belong to none, and details before the first fact likewise.
+        self._facts = np.flatnonzero(level <= 1).astype(np.int32)
+        record = np.cumsum(level[self._facts] == 0, dtype=np.int32)
+        is_person, is_family = self._kinds == CODES["INDI"], self._kinds == CODES["FAM"]
+        rows = np.where(is_person, is_person.cumsum(), is_family.cumsum()) - 1
+        self._fact_row = np.r_[0, rows].astype(np.uint32)[record]
+        self._fact_kind = np.r_[0, self._kinds].astype(np.uint8)[record]
+        self._fact_tag = self._tag[self._facts]
 
-    def _tagged(self, wanted: Iterable[str]) -> NDArray[np.bool_]:
-        table = np.zeros(len(_CODES), dtype=bool)
-        table[[_CODES[tag] for tag in wanted]] = True
-        return table.take(self.tag)
+        fact = np.cumsum(level <= 1, dtype=np.int32) - 1
+        self._details = np.flatnonzero(_is_detail(level) & (self._tag != 0) & (fact >= 0)).astype(np.int32)
+        self._detail_fact, self._detail_tag = fact[self._details], self._tag[self._details]
 
     def xrefs(self, kind: str) -> pl.Series:
         """The cross-reference of each INDI or FAM record, with its @ signs."""
-        return self.values(np.flatnonzero((self.depth == 0) & (self.tag == _CODES[kind])))
+        return self._values(self._records[self._kinds == CODES[kind]])
 
-    def facts(self, kind: str, wanted: Iterable[str], details: Iterable[str] = ()) -> pl.DataFrame:
-        """The wanted facts of INDI or FAM records, as row, line, tag, value, and the first of each detail."""
-        is_kind = self.in_person if kind == "INDI" else ~self.in_person
-        lines = np.flatnonzero(self._tagged(wanted) & (self.depth == 1) & is_kind)
-        facts = self._frame(lines, lines)
+    def facts(self, kind: str, tags: Iterable[str], details: Iterable[str] = ()) -> pl.DataFrame:
+        """These facts of INDI or FAM records, as row, fact (its number), tag, value and each detail's first."""
+        facts = np.flatnonzero(_among(self._fact_tag, tags) & (self._fact_kind == CODES[kind]))
+        frame = self._frame(self._facts[facts], facts)
         for tag in details:
-            found = np.flatnonzero((self.tag == _CODES[tag]) & (self.depth == 2))
-            parents, first = np.unique(self.parent[found], return_index=True)
-            place = np.full(len(self.tag), -1, dtype=np.int32)
-            place[parents] = first
-            chosen = pl.Series(place[lines])
-            facts = facts.with_columns(self.values(found).gather(chosen.set(chosen < 0, None)).alias(tag))
-        return facts
+            found = np.flatnonzero(self._detail_tag == CODES[tag])
+            found = found[np.diff(self._detail_fact[found], prepend=-1) != 0]
+            line = np.full(len(self._facts), -1, dtype=np.int32)
+            line[self._detail_fact[found]] = self._details[found]
+            frame = frame.with_columns(self._values(line[facts]).alias(tag))
+        return frame
 
-    def details(self, fact: str, wanted: Iterable[str]) -> pl.DataFrame:
-        """Every wanted detail of a person's `fact`, as row, line (the fact's), tag and value."""
-        lines = np.flatnonzero(self._tagged(wanted) & (self.depth == 2) & self.in_person)
-        lines = lines[self.tag[self.parent[lines]] == _CODES[fact]]
-        return self._frame(lines, self.parent[lines])
+    def details(self, fact: str, tags: Iterable[str]) -> pl.DataFrame:
+        """Every one of these details under a person's `fact`, as row, fact, tag and value."""
+        found = np.flatnonzero(_among(self._detail_tag, tags))
+        facts = self._detail_fact[found]
+        is_wanted = (self._fact_tag[facts] == CODES[fact]) & (self._fact_kind[facts] == CODES["INDI"])
+        return self._frame(self._details[found[is_wanted]], facts[is_wanted])
 
     def _frame(self, lines: Indices, facts: Indices) -> pl.DataFrame:
         return pl.DataFrame(
             {
-                "row": self.record[lines].astype(np.uint32),
-                "line": facts.astype(np.uint32),
-                "tag": pl.Series(TAG.categories, dtype=TAG).gather(self.tag[lines]),
-                "value": self.values(lines),
+                "row": self._fact_row[facts],
+                "fact": facts.astype(np.uint32),
+                "tag": pl.Series(list(CODES), dtype=TAG).gather(self._tag[lines]),
+                "value": self._values(lines),
             }
         )
 
-
-def parse_lines(text: pl.Series, notes: list[str]) -> Lines:
-    """Parse a file's lines. Indentation, blank lines, skipped levels and stray text are tolerated."""
-    _check_length(text)
-    fields = (
-        _regular(text, notes)
-        .str.splitn(" ", 3)
-        .struct.rename_fields(["level", "tag", "value"])
-        .struct.unnest()
-        .select(
-            pl.col("level").cast(pl.UInt8),
-            pl.col("tag").cast(TAG, strict=False).fill_null("").to_physical().cast(pl.UInt8),
-            "value",
-            xref="tag",
+    def _values(self, lines: Indices) -> pl.Series:
+        """The values without surrounding spaces; null where one is empty or the line is -1."""
+        start, end = self._start[lines], self._end[lines]
+        present = np.flatnonzero((lines >= 0) & (end > start))
+        values = slices(self._source, start[present], end[present])
+        # Stripping copies the text, so it is spared where there is nothing to strip.
+        if values.str.contains(r"^\s").any() or values.str.contains(r"\s$").any():
+            values = values.str.strip_chars().replace("", None)
+        if len(present) == len(lines):
+            return values
+        return values.gather(
+            places_of(pl.Series(present), pl.int_range(len(present), eager=True), len(lines))
         )
-    )
-    level, tag = fields["level"].to_numpy(), fields["tag"].to_numpy(writable=True)
-    starts = np.flatnonzero(level == 0)
-    xref, kind = pl.col("xref"), pl.col("value").str.extract(r"^\S+", 0)
-    has_xref = xref.str.starts_with("@")
-    records = fields[starts].select(
-        tag=pl.when(has_xref).then(kind).otherwise(xref).cast(TAG, strict=False).fill_null(""),
-        xref=pl.when(has_xref).then(xref),
-    )
-    _check_frame(records["tag"], notes)
-    tag[starts] = records["tag"].to_physical().to_numpy()
-    is_person, is_family = tag[starts] == _CODES["INDI"], tag[starts] == _CODES["FAM"]
-
-    # Lines before the first record belong to none: they take the place added in front.
-    lengths = np.diff(starts, prepend=0, append=len(level))
-    number = np.where(is_person, is_person.cumsum(), is_family.cumsum()).astype(np.int32) - 1
-    depth = _depths(level)
-    is_wanted = np.repeat(np.r_[False, is_person | is_family], lengths)
-    kept = np.flatnonzero(is_wanted & ((depth < 2) | ((depth == 2) & (tag != 0))))
-    depth = depth[kept]
-    value = fields["value"].gather(kept)
-    return Lines(
-        tag=tag[kept],
-        value=value.scatter(np.flatnonzero(depth == 0), records["xref"].filter(is_person | is_family)),
-        depth=depth,
-        record=np.repeat(np.r_[np.int32(0), number], lengths)[kept],
-        in_person=np.repeat(np.r_[False, is_person], lengths)[kept],
-        parent=np.maximum.accumulate(np.where(depth < 2, np.arange(len(kept), dtype=np.int32), 0)),
-    )
 
 
-def _depths(level: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """The levels, with a 3 directly under a 1 counted as the 2 that it should have been."""
-    skips = np.flatnonzero((level[1:] > 2) & (level[:-1] == 1)) + 1
-    depth = level.copy()
-    for line in skips:
-        skipped = level[line]
-        while line < len(level) and level[line] >= skipped:
-            depth[line] -= skipped - 2
+def places_of(rows: pl.Series, places: pl.Series, count: int) -> pl.Series:
+    """`count` indices: `places` at `rows`, and null elsewhere."""
+    return pl.repeat(None, count, dtype=pl.UInt32, eager=True).scatter(rows, places)
+
+
+def _among(codes: NDArray[np.uint8], tags: Iterable[str]) -> NDArray[np.bool_]:
+    table = np.zeros(len(CODES), dtype=bool)
+    table[[CODES[tag] for tag in tags]] = True
+    return table.take(codes)
+
+
+def _is_detail(level: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Whether a line stands directly under a fact: at level 2, or deeper where the file skips a level."""
+    is_detail: NDArray[np.bool_] = level == 2
+    for line in np.flatnonzero((level[1:] > 2) & (level[:-1] == 1)) + 1:
+        skipped_to = level[line]
+        while line < len(level) and level[line] >= skipped_to:
+            is_detail[line] = level[line] == skipped_to
             line += 1
-    return depth
+    return is_detail
 
 
-def _check_length(text: pl.Series) -> None:
-    for line in text.filter(text.str.len_bytes() > LONGEST_LINE).head(1):
-        raise BynameError(
-            f"the line that begins {line[:30]!r} is longer than the limit of {LONGEST_LINE:,} bytes. "
-            "Shorten or remove it."
-        )
-
-
-def _regular(text: pl.Series, notes: list[str]) -> pl.Series:
-    """The lines, each as "level tag value" or "0 @xref@ tag"; those that are no GEDCOM are left out."""
-    text = text.filter(text.str.len_bytes() > 0)
-    odd = (~text.str.contains(_REGULAR)).arg_true()
-    if odd.is_empty():
-        return text
-    written = text.gather(odd).str.strip_chars(" \t\x00\x1a\ufeff")
-    level, tag = pl.col("level").cast(pl.Int64), pl.col("tag").str.to_uppercase()
-    parts = written.str.extract_groups(_LOOSE).struct.unnest()
-    if parts.select(
-        ((level > DEEPEST_LEVEL) & (level.diff() == 1) & (level.shift(2) == level - 2)).any()
-    ).item():
-        raise BynameError(
-            f"lines are nested deeper than the limit of {DEEPEST_LEVEL} levels. Export it again."
-        )
-    # A note's second line may begin "2 children", so a word in lower case must be a tag that we know.
-    is_tag = pl.col("tag").str.contains("^[A-Z_][A-Z0-9_]*$|^_") | tag.is_in(tags.KNOWN)
-    xref = pl.when(level == 0).then(pl.col("xref").str.replace_all(r"\s", "_"))
-    mended = parts.select(
-        pl.when(is_tag & (level <= DEEPEST_LEVEL)).then(
-            pl.concat_str(level, xref, tag, "value", separator=" ", ignore_nulls=True)
-        )
-    ).to_series()
-    stray = written.filter(mended.is_null() & (written != ""))
-    if len(stray):
-        notes.append(f"Lines passed over as no GEDCOM: {len(stray):,}, the first {stray[0][:40]!r}.")
-    return text.scatter(odd, mended).drop_nulls()
-
-
-def _check_frame(records: pl.Series, notes: list[str]) -> None:
-    if not records.is_in(["HEAD", "INDI"]).any():
+def _check_frame(records: NDArray[np.uint8], notes: list[str]) -> None:
+    if not _among(records, ["HEAD", "INDI"]).any():
         raise BynameError('this is not GEDCOM: no line says "0 HEAD". Export the tree as GEDCOM.')
-    if records[-1] != "TRLR":
+    if records[-1] != CODES["TRLR"]:
         notes.append(
             'The file does not end with "0 TRLR", so it may have been cut short: '
             "its last record may be incomplete, and others missing."

@@ -13,9 +13,9 @@ _SLASHED = r"^(?<before>[^/]*)(?:/(?<surname>[^/]*)/?(?<after>.*))?$"
 def read_names(lines: Lines) -> pl.DataFrame:
     """The columns row, name, text and role. A person's NAME lines come first, in the order of the file."""
     written = lines.facts("INDI", ["NAME"], NAME_PARTS)
-    names = written.select("row", "line", text=_completed(written), role=_role(written["TYPE"]))
+    names = written.select("row", "fact", text=_completed(written), role=_role(written["TYPE"]))
     more = _more_names(lines, names)
-    names = names.drop("line")
+    names = names.drop("fact")
     if len(more):
         names = pl.concat([names, more]).sort("row", maintain_order=True)
     names = names.filter(pl.col("text").str.contains(r"[^/\s]"))
@@ -83,9 +83,9 @@ def _completed(names: pl.DataFrame) -> pl.Series:
 
 
 def _more_names(lines: Lines, names: pl.DataFrame) -> pl.DataFrame:
-    """Nicknames, married names and the like, each made a whole name with the rest of the NAME it belongs to."""
+    """Nicknames, married names and the like, each completed from the NAME that it belongs to."""
     beneath = lines.details("NAME", MORE_NAMES).join(
-        names.select("line", "text"), on="line", maintain_order="left"
+        names.select("fact", "text"), on="fact", maintain_order="left"
     )
     beside = lines.facts("INDI", MORE_NAMES)
     beside = beside.join(

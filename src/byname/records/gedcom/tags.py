@@ -36,10 +36,13 @@ NAME_TYPES = {
     "alias": "aka|a\\.k\\.a|also|alias|immigra|professional|religious|adopt",
 }
 
-KNOWN = sorted(
+_READ = sorted(
     {
         *_tags("HEAD TRLR INDI FAM NAME SEX FAMC FAMS PEDI HUSB WIFE CHIL DATE PLAC"),
         *(BIRTH + DEATH + MARRIAGE + OTHER_EVENTS + UIDS + NAME_PARTS),
         *MORE_NAMES,
     }
 )
+
+# Each tag that is read, with its number; 0 stands for all others.
+CODES = {tag: code for code, tag in enumerate(["", *_READ])}

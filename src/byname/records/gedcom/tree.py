@@ -6,10 +6,10 @@ from pathlib import Path
 import polars as pl
 
 from byname.errors import BynameError
-from byname.records.gedcom.decoding import read_bytes, text_of
+from byname.records.gedcom.decoding import read_bytes, to_utf8
 from byname.records.gedcom.events import first_per_row, read_events
 from byname.records.gedcom.families import read_kin, read_members
-from byname.records.gedcom.lines import Lines, parse_lines
+from byname.records.gedcom.lines import Lines
 from byname.records.gedcom.names import read_names
 from byname.records.gedcom.tags import UIDS
 
@@ -32,9 +32,7 @@ def read_gedcom(path: str | Path) -> Tree:
     """Read a GEDCOM file, or the one inside a .gdz or .zip archive."""
     notes: list[str] = []
     try:
-        text = pl.Series([text_of(read_bytes(Path(path)), notes)])
-        lines = parse_lines(text.str.split("\n").explode(), notes)
-        del text
+        lines = Lines(to_utf8(read_bytes(Path(path)), notes), notes)
         people = _read_people(lines, notes)
         members = read_members(lines, notes)
         return Tree(
