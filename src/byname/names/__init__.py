@@ -1,5 +1,28 @@
 """Name text to pieces with roles."""
 
-from byname.names.model import FIELD, OWNER, ROLE
+from typing import Any
 
-__all__ = ["FIELD", "OWNER", "ROLE"]
+import polars as pl
+
+from byname.columns import as_series, frame_like, is_single
+from byname.names.column import parse_column
+from byname.names.model import FIELD, OWNER, ROLE, Name, ParsedColumn, Piece
+from byname.names.single import parse_name
+
+__all__ = ["FIELD", "OWNER", "ROLE", "Name", "ParsedColumn", "Piece", "parse", "parse_column", "parse_name"]
+
+
+def parse(data: Any, *, field: str | None = None, region: str | None = None) -> Any:
+    """Split names into given names and surnames.
+
+    A string gives a `Name`, and a missing value None. A list or a column gives a frame with a row for each
+    name: name, given, surname, patronymic, sex and suffix. See `parse_name` for the options.
+    """
+    if isinstance(data, str):
+        return parse_name(data, field=field, region=region)
+    names = as_series(data).alias("name")
+    if is_single(data):
+        return None if names[0] is None else parse_name(names[0], field=field, region=region)
+    regions = pl.repeat(region, len(names), eager=True) if region else None
+    frame = frame_like(names.to_frame().hstack(parse_column(names, field=field, regions=regions).cells), data)
+    return frame.set_axis(data.index) if hasattr(frame, "set_axis") and hasattr(data, "set_axis") else frame

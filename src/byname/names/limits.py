@@ -2,7 +2,7 @@
 
 from byname.errors import BynameError
 
-# A Spanish royal name with all its titles takes about 300 characters. A longer cell is prose, or a broken file.
+# A Spanish royal name with all its titles takes about 300 characters. A longer cell is prose.
 MAX_NAME_LENGTH = 1000
 
 

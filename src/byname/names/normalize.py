@@ -1,5 +1,7 @@
 """Normalizing, once for all methods: any spelling in any script to the letters a to z."""
 
+import unicodedata
+
 import polars as pl
 from anyascii import anyascii
 
@@ -9,13 +11,18 @@ class _Folding(dict[int, str]):
 
     def __missing__(self, code: int) -> str:
         character = chr(code)
-        # Symbols have transliterations too (© is "(C)"), but they are no part of a name.
-        latin = anyascii(character).lower() if character.isalpha() else ""
+        # Symbols have transliterations too (© is "(C)"), but they are no part of a name. Marks are:
+        # they are the vowels of the Indian scripts.
+        latin = anyascii(character).lower() if unicodedata.category(character)[0] in "LM" else ""
         self[code] = "".join(filter(str.isalpha, latin))
         return self[code]
 
 
-FOLDING = _Folding()
+# Where records in Latin letters differ from anyascii. Greek υ mostly stands in ου (Papadopoulos), and й
+# is the i of Andrei and Nikolai, which also makes it fold alike whether or not its breve is a separate mark.
+_USUAL = {"u": "υύϋΰΥΎΫ", "i": "йЙ", "ye": "єЄ"}
+
+FOLDING = _Folding({ord(letter): latin for latin, letters in _USUAL.items() for letter in letters})
 
 
 def fold(text: str) -> str:

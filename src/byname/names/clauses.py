@@ -1,0 +1,117 @@
+"""Cutting a name at its markers: "Anna Müller | geb. Schmidt", "Ann | wife of Thomas Hale"."""
+
+from typing import NamedTuple
+
+from byname.names.lexicon import Entry
+from byname.names.words import LIKELY, Word
+
+_RELATIONS = ("parent", "spouse")
+
+
+class Clause(NamedTuple):
+    marker: Entry
+    words: list[Word]
+
+
+def split_clauses(words: list[Word]) -> tuple[list[Word], list[Clause]]:
+    """The person's name proper, and the clauses that add a surname or name a relative."""
+    head: list[Word] = []
+    clauses: list[Clause] = []
+    current = head
+    words = _without_remarks(words)
+    for index, word in enumerate(words):
+        marker = _marker(words, index)
+        in_relative = current is not head and clauses[-1].marker.role in _RELATIONS
+        if marker and marker.role == "or" and not _opens_name(words, index):
+            word.kind, word.entries = "or", {}
+            current.append(word)
+        elif marker and in_relative and marker.role != "spouse":
+            # What follows describes the relative: "wife of Thomas Hale alias Cooper".
+            clauses.append(Clause(Entry(role="alias"), []))
+            current = []
+        elif marker:
+            current = []
+            clauses.append(Clause(Entry(role="alias") if marker.role == "or" else marker, current))
+        elif word.kind == "," or word.kind == "end":
+            current = head
+            if word.kind == ",":
+                head.append(word)
+        elif word.role("markers") == "and" and not in_relative and _is_meant(word) and index:
+            continue
+        else:
+            if current and not in_relative and current[-1].zone != word.zone:
+                current = head
+            current.append(word)
+    while head and head[-1].kind == "," and clauses:
+        head.pop()
+    return head, clauses
+
+
+def _is_meant(word: Word) -> bool:
+    """Whether a listed marker is written as one, and so is not the name that it can also be."""
+    return not word.entries["markers"].also or word.lowered
+
+
+def _marker(words: list[Word], index: int) -> Entry | None:
+    word = words[index]
+    marker = word.entries.get("markers")
+    if marker is None or marker.role == "and" or not _is_meant(word):
+        return None
+    after = words[index + 1] if index + 1 < len(words) else None
+    if after is None or not (after.is_name or after.inside or after.kind == "gap"):
+        return None
+    if index == 0 and ("titles" in word.entries or marker.role == "or"):
+        return None
+    # Outside the slashes of "Anna Nee /Smith/" or before them, a capitalized word is still a name.
+    return marker if after.zone == word.zone or word.shape.case != "title" or len(word.tokens) > 1 else None
+
+
+def _opens_name(words: list[Word], index: int) -> bool:
+    """Whether a whole second name follows an "or": "John Smith or John Smyth"."""
+    return index + 2 < len(words) and words[index - 1].lean < 0 and words[index + 1].lean >= LIKELY
+
+
+def _without_remarks(words: list[Word]) -> list[Word]:
+    """Drop what a transcriber remarked, and open the brackets that hold a clause, a title or a suffix."""
+    kept: list[Word] = []
+    for index, word in enumerate(words):
+        if word.inside:
+            inside = [inner for inner in word.inside if inner.role("markers") != "note"]
+            names = [inner for inner in inside if inner.is_name]
+            if inside and _marker([word, *inside], 1):
+                kept += [*inside, Word([], word.shape, "end")]
+            elif names and all(_is_affix(inner) for inner in names):
+                kept += names
+            elif names and all(_is_remark(inner) for inner in names) and kept:
+                continue
+            elif any(inner.kind == "number" for inner in inside) or not inside:
+                continue
+            elif names or not _is_doubt(inside[0], words, index):
+                word.inside = inside
+                kept.append(word)
+        elif word.kind == "gap" and _is_doubt(word, words, index):
+            continue
+        elif word.role("markers") != "note" or not (word.lowered or word.shape.end):
+            kept.append(word)
+    return kept
+
+
+def _is_affix(word: Word) -> bool:
+    entry = word.entries.get("titles") or word.entries.get("suffixes")
+    return entry is not None and not entry.also
+
+
+def _is_remark(word: Word) -> bool:
+    """Whether a word in brackets is no name: "(twin)", "(farmer)". "[illegible]" keeps a name's place."""
+    entry = word.entries.get("placeholders")
+    return bool(entry.also) if entry else word.lowered and word.lean <= 0
+
+
+def _is_doubt(gap: Word, words: list[Word], index: int) -> bool:
+    """Whether a "?" or a dash only doubts or parts the names around it, rather than standing for one."""
+    return (
+        bool(gap.shape.end)
+        and index > 0
+        and sum(word.is_name for word in words) > 1
+        and (gap.shape.end == "-" or index < len(words) - 1 or words[index - 1].lean <= 0)
+    )

@@ -1,0 +1,202 @@
+"""Parsing a column with the grammar of single names, run as seldom as possible.
+
+Distinct cells are cut into chunks, and distinct chunks into tokens. Cells whose tokens have the same shapes
+share a pattern. Each pattern is laid out once, and Polars fills the layouts with text.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from byname.errors import BynameError
+from byname.names import lexicon
+from byname.names.grammar import lay_out
+from byname.names.layout import Layout, spaced
+from byname.names.leaning import MAX_LEAN, SEXES, leanings
+from byname.names.limits import MAX_NAME_LENGTH, check_length
+from byname.names.model import FIELD, OWNER, ROLE, ParsedColumn
+from byname.names.single import check_field
+from byname.names.tokens import CHUNK, MIN_ROOT_LETTERS, SHORT_LETTERS, Shape, tokens_of
+from byname.names.words import Pattern, needs_frequencies
+from byname.places import check_region
+
+# A token's texts, in the order in which they are stacked into one column.
+_FORMS = ("written", "text", "stem", "respelled")
+_WRITTEN = ("given", "surname", "patronymic")
+_LEANS = 2 * MAX_LEAN + 1
+_NUMBER = pl.UInt32()
+
+
+def parse_column(
+    cells: pl.Series, *, field: str | None = None, regions: pl.Series | None = None
+) -> ParsedColumn:
+    """Parse every cell as `parse_name` would; `regions` gives each cell's region.
+
+    The result's `cells` are given, surname, patronymic, sex and suffix (the generation: "jr", "iii"). Its
+    `pieces` are cell, owner, field, role, position and text, in the order of the cells.
+    """
+    check_field(field)
+    if regions is not None and len(regions) != len(cells):
+        raise BynameError(f"There are {len(cells)} names but {len(regions)} regions. Give one for each name.")
+    rows = pl.DataFrame({"name": cells.cast(pl.String).fill_null("")}).with_columns(
+        region=pl.lit("") if regions is None else regions.cast(pl.String).fill_null("")
+    )
+    keys = ["name"] if regions is None else ["name", "region"]
+    distinct = rows.unique(keys).with_row_index("distinct")
+    for name in distinct.filter(pl.col("name").str.len_bytes() > MAX_NAME_LENGTH)["name"]:
+        check_length(name)
+    parsed = _parse_distinct(distinct, field)
+    rows = rows.join(distinct, on=keys, how="left", maintain_order="left").select("distinct")
+    pieces = rows.with_row_index("cell").join(parsed.pieces, on="distinct", maintain_order="left_right")
+    return ParsedColumn(parsed.cells[rows["distinct"]], pieces.drop("distinct"))
+
+
+def _parse_distinct(cells: pl.DataFrame, field: str | None) -> ParsedColumn:
+    chunks = (
+        cells.select("distinct", chunk=pl.col("name").str.extract_all(CHUNK)).explode("chunk").drop_nulls()
+    )
+    vocabulary, shapes = _vocabulary(chunks["chunk"].unique())
+    tokens = chunks.join(
+        vocabulary.select("chunk", "shape").with_row_index("token"), on="chunk", maintain_order="left_right"
+    )
+    tokens = tokens.with_columns(code=_codes(tokens, vocabulary, shapes, field))
+    codes = tokens.with_row_index("start").group_by("distinct").agg(pl.col("start").first(), "code")
+    cells = cells.join(codes, on="distinct", how="left", maintain_order="left")
+    patterns = cells.select("code", "region").drop_nulls().unique().with_row_index("pattern")
+    cells = cells.join(patterns, on=["code", "region"], how="left", maintain_order="left")
+    cells = cells.select("distinct", "pattern", "start")
+
+    facts, slots, written = _layouts(patterns, shapes, field)
+    texts = pl.concat([vocabulary[form] for form in _FORMS], rechunk=True)
+
+    def filled(template: pl.DataFrame) -> pl.DataFrame:
+        """A template's rows for every cell, with the text that each puts together."""
+        found = cells.join(template, on="pattern", maintain_order="left_right")
+        token = tokens["token"].gather(found["start"] + found["offset"])
+        text = texts.gather(token + found["form"] * len(vocabulary))
+        return _concatenate(found.with_columns(text=text))
+
+    pieces = filled(slots).select("distinct", "owner", "field", "role", "position", "text")
+    strings = filled(written)
+    result = cells.join(facts, on="pattern", how="left", maintain_order="left")
+    for column in _WRITTEN:
+        found = strings.filter(pl.col("column") == _WRITTEN.index(column))
+        empty = pl.Series(column, dtype=pl.String).extend_constant(None, len(cells))
+        result = result.with_columns(empty.scatter(found["distinct"], found["text"]))
+    return ParsedColumn(result.select(*_WRITTEN, "sex", "suffix"), pieces)
+
+
+def _concatenate(parts: pl.DataFrame) -> pl.DataFrame:
+    """Join each row that `opens` a text with the rows that continue it."""
+    if parts["opens"].all():
+        return parts
+    parts = parts.with_columns(number=pl.col("opens").cum_sum() - 1)
+    is_alone = pl.col("opens") & pl.col("opens").shift(-1, fill_value=True)
+    joined = (
+        parts.filter(~is_alone)
+        .select("number", text=pl.col("glue") + pl.col("text"))
+        .group_by("number", maintain_order=True)
+        .agg("text")
+    )
+    whole = parts.filter("opens")
+    return whole.with_columns(whole["text"].scatter(joined["number"], joined["text"].list.join("")))
+
+
+def _vocabulary(chunks: pl.Series) -> tuple[pl.DataFrame, list[Shape]]:
+    """A row for each token of each chunk, with its texts and the number of its shape."""
+    chunk, text = pl.col("chunk"), pl.col("text")
+    # An unlisted word of plain letters is one token, and these few traits fix its shape: one such word is
+    # tokenized for all that share them.
+    is_plain = (
+        chunk.str.contains("^(?:[A-Za-z][a-z]+|[A-Z]{2,})$")
+        & ~text.is_in([*lexicon.listed_keys(), *lexicon.cues()])
+        & ~text.str.contains(f"^(?:{'|'.join(lexicon.fused_particles())})")
+    )
+    traits = {
+        "lower": chunk == text,
+        "upper": chunk == chunk.str.to_uppercase(),
+        "short": text.str.len_bytes() <= SHORT_LETTERS,
+        "ending": text.str.slice(MIN_ROOT_LETTERS).str.extract(lexicon.ending_pattern(), 0).fill_null(""),
+    }
+    table = chunks.to_frame("chunk").with_columns(text=chunk.str.to_lowercase()).with_columns(plain=is_plain)
+    plain = table.filter("plain").with_columns(**traits)
+    numbers: dict[Shape, int] = {}
+    samples = plain.unique(list(traits))
+    sampled = [numbers.setdefault(tokens_of(sample)[0].shape, len(numbers)) for sample in samples["chunk"]]
+    samples = samples.select(*traits, shape=pl.Series(sampled, dtype=_NUMBER))
+    plain = plain.join(samples, on=list(traits))
+    others = [
+        (other, numbers.setdefault(shape, len(numbers)), *texts)
+        for other in table.filter(~pl.col("plain"))["chunk"]
+        for shape, *texts in tokens_of(other)
+    ]
+    schema = {"chunk": pl.String(), "shape": _NUMBER, **dict.fromkeys(_FORMS, pl.String())}
+    plain = plain.select("chunk", "shape", written=chunk, text=text, stem=text, respelled=text)
+    return pl.concat([plain, _frame(others, schema)], rechunk=True), list(numbers)
+
+
+def _codes(
+    tokens: pl.DataFrame, vocabulary: pl.DataFrame, shapes: list[Shape], field: str | None
+) -> pl.Series:
+    """Each token's shape, lean and sex as one number. In a known field, few cells need the last two."""
+    neutral = (tokens["shape"].cast(pl.Int32) * _LEANS + MAX_LEAN) * len(SEXES)
+    asking = [number for number, shape in enumerate(shapes) if needs_frequencies(shape)]
+    if field and not asking:
+        return neutral
+    lean, sex = leanings(vocabulary["respelled"])
+    known = (lean * len(SEXES) + sex).gather(tokens["token"])
+    if field:
+        cells = tokens.filter(pl.col("shape").is_in(asking))["distinct"]
+        known *= tokens["distinct"].is_in(cells.implode()).cast(pl.Int32)
+    return neutral + known
+
+
+def _layouts(patterns: pl.DataFrame, shapes: list[Shape], field: str | None) -> tuple[pl.DataFrame, ...]:
+    """For each pattern: its sex and suffix, the tokens of its pieces, and the tokens of its written fields."""
+    regions = {region: check_region(region) if region else None for region in patterns["region"].unique()}
+    decoded = {
+        code: (
+            shapes[code // len(SEXES) // _LEANS],
+            code // len(SEXES) % _LEANS - MAX_LEAN,
+            code % len(SEXES),
+        )
+        for code in patterns["code"].explode().drop_nulls().unique()
+    }
+    facts, slots, written = [], [], []
+    for number, codes, region in patterns.iter_rows():
+        pattern = tuple(decoded[code] for code in codes)
+        layout = lay_out(pattern, field, regions[region])
+        facts.append((number, layout.sex, layout.generation))
+        slots += _slot_rows(number, layout)
+        written += _written_rows(number, layout, pattern)
+    part = {
+        "pattern": _NUMBER,
+        "opens": pl.Boolean(),
+        "glue": pl.String(),
+        "offset": _NUMBER,
+        "form": _NUMBER,
+    }
+    return (
+        _frame(facts, {"pattern": _NUMBER, "sex": pl.String(), "suffix": pl.String()}),
+        _frame(slots, {**part, "owner": OWNER, "field": FIELD, "role": ROLE, "position": pl.UInt8()}),
+        _frame(written, {**part, "column": pl.UInt8()}),
+    )
+
+
+def _slot_rows(number: int, layout: Layout) -> Iterator[tuple[Any, ...]]:
+    for owner, person in [("self", layout), *layout.relatives]:
+        for field, role, position, tokens, form in person.slots():
+            for at, token in enumerate(tokens):
+                yield number, at == 0, "", token, _FORMS.index(form), owner, field, role, position
+
+
+def _written_rows(number: int, layout: Layout, pattern: Pattern) -> Iterator[tuple[Any, ...]]:
+    for column, tokens in enumerate(layout.written().values()):
+        for at, (glue, token) in enumerate(spaced(tokens, pattern)):
+            yield number, at == 0, glue, token, _FORMS.index("written"), column
+
+
+def _frame(rows: list[tuple[Any, ...]], schema: dict[str, Any]) -> pl.DataFrame:
+    # Polars builds a frame from columns several times as fast as from rows.
+    return pl.DataFrame(list(zip(*rows, strict=True)) or None, schema=schema, orient="col")

@@ -1,0 +1,185 @@
+"""From a pattern of token shapes to a layout.
+
+The steps: find the phrases and brackets (`words`); cut off the clauses that markers introduce; take out titles
+and suffixes (`affixes`); join particles (`units`); tell given names from surnames (`order`); give `roles`.
+"""
+
+from functools import lru_cache
+
+from byname.names.affixes import mark_placeholders, strip_segment
+from byname.names.clauses import Clause, split_clauses
+from byname.names.layout import Layout
+from byname.names.order import assign_fields
+from byname.names.roles import assign_roles, place_asides
+from byname.names.units import Unit, is_particle, units_of, with_trailing_particles
+from byname.names.words import LIKELY, SURE, Pattern, Word, words_of
+from byname.places import REGIONS
+
+
+@lru_cache(maxsize=4096)
+def lay_out(pattern: Pattern, field: str | None, region: str | None) -> Layout:
+    """How to read every name of this pattern. The result is shared: do not change it."""
+    return _person(words_of(pattern, field), frozenset(REGIONS.get(region or "", ())))
+
+
+def _person(words: list[Word], languages: frozenset[str]) -> Layout:
+    layout = Layout()
+    head, clauses = split_clauses(words)
+    layout.sexes.update(clause.marker.sex for clause in clauses)
+    surnames = [unit for clause in clauses for unit in _clause(clause, layout, languages)]
+    units = _name_proper(head, layout, languages)
+    if "wife" in layout.title_roles and layout.sex == "F":
+        units = _as_wife(units, layout)
+    layout.units = [*units, *surnames, *layout.units]
+    return layout
+
+
+def _name_proper(words: list[Word], layout: Layout, languages: frozenset[str]) -> list[Unit]:
+    words = with_trailing_particles(mark_placeholders(_apply_commas(words, layout), layout))
+    units = units_of(words)
+    _open_supplied(units)
+    proper = [unit for unit in units if not unit.bracket]
+    if proper and not proper[0].field:
+        assigned = assign_fields(proper, layout, languages)
+        if len(assigned) > len(proper):
+            units = [*assigned, *(unit for unit in units if unit.bracket)]
+        proper = assigned
+    place_asides(units, layout)
+    assign_roles([unit for unit in units if unit.role != "reading" and not unit.bracket], layout, languages)
+    # "Mary (Turner) Smith" is Mary Smith, née Turner.
+    return sorted(units, key=lambda unit: bool(unit.bracket) and unit.role == "birth")
+
+
+def _open_supplied(units: list[Unit]) -> None:
+    """Square brackets hold a name that the editor supplied, if it can be no reading of the word before."""
+    names = sum(not unit.bracket for unit in units)
+    for index, unit in enumerate(units):
+        if unit.bracket == "[":
+            is_surname = names == 1 and index == len(units) - 1 and unit.lean < 0 < units[index - 1].lean
+            if index == 0 or is_surname or not unit.parts:
+                unit.bracket = ""
+        elif unit.bracket == "(" and not unit.parts and index == len(units) - 1 and names == 1:
+            unit.bracket = ""
+
+
+def _apply_commas(words: list[Word], layout: Layout) -> list[Word]:
+    """The words without their affixes. Of two segments that hold names, the first is the surname."""
+    segments: list[list[Word]] = [[]]
+    for word in words:
+        if word.kind == ",":
+            segments.append([])
+        else:
+            segments[-1].append(word)
+    is_whole = all(word.zone is None for word in words)
+    if is_whole and len(segments) > 1 and _is_inverted(segments[0], segments[1]):
+        for index, segment in enumerate(segments):
+            _set_zone(segment, "given" if index else "surname")
+    kept: list[list[Word]] = []
+    for segment in segments:
+        names = sum(word.is_name and not is_particle(word) for words in kept for word in words)
+        # After a whole name, words in lower case are a remark: "John Smith, farmer".
+        is_remark = names > 1 and all(word.lowered and not word.entries for word in segment)
+        if not is_remark and (rest := strip_segment(segment, layout, names_before=names)):
+            kept.append(rest)
+    if is_whole and len(kept) > 1 and kept[0][0].zone is None:
+        if _is_whole_name(kept[0]) and all(word.lean <= 0 for word in kept[1]):
+            return kept[0]
+        for index, segment in enumerate(kept):
+            _set_zone(segment, "given" if index else "surname")
+    return [word for segment in kept for word in segment]
+
+
+def _is_inverted(first: list[Word], second: list[Word]) -> bool:
+    """Whether a comma plainly follows a surname, so that "King, Earl" holds no title."""
+    names = [word for word in first if word.is_name and not is_particle(word)]
+    has_domain = any(word.role("particles") == "byname" for word in second[:3])
+    is_affix = bool(second) and all(
+        "suffixes" in word.entries and not word.entries["suffixes"].also for word in second
+    )
+    return len(names) <= 1 and bool(first) and not has_domain and not is_affix
+
+
+def _is_whole_name(words: list[Word]) -> bool:
+    return len(words) > 1 and words[0].lean >= SURE
+
+
+def _set_zone(words: list[Word], zone: str | None) -> None:
+    for word in words:
+        word.zone = zone
+        _set_zone(list(word.inside), zone)
+
+
+def _as_wife(units: list[Unit], layout: Layout) -> list[Unit]:
+    """A wife's surname is her married one, and a man's given names after her title are her husband's."""
+    given = [unit for unit in units if unit.role == "given"]
+    surnames = [unit for unit in units if unit.role == "surname"]
+    spelled = [unit for unit in given if not unit.is_initial]
+    if spelled and spelled[0].head.sex == "M" and spelled[0].lean > -LIKELY:
+        his = [Unit(unit.parts, unit.head, unit.field, unit.role) for unit in (*given, *surnames)]
+        layout.relatives.append(("spouse", Layout(his, sexes={"M"})))
+        units = [unit for unit in units if unit not in given]
+        for unit in units:
+            # "Mrs. John (Mary) Smith"
+            if unit.bracket == "(" and unit.head.sex == "F" and unit.lean > 0:
+                unit.field = unit.role = "given"
+            elif unit.bracket == "(" and unit.lean < 0:
+                unit.field, unit.role = "surname", "birth"
+    if len(surnames) == 1:
+        surnames[0].role = "married"
+    return units
+
+
+def _clause(clause: Clause, layout: Layout, languages: frozenset[str]) -> list[Unit]:
+    """The person's own units in a clause. Relatives whom it names are added to `layout`."""
+    role, words = clause.marker.role, clause.words
+    is_slashed = len({word.zone for word in words}) > 1
+    names = [word for word in words if word.is_name and not is_particle(word)]
+    if role == "parent":
+        _add_parents(words, layout, languages, is_slashed)
+        return []
+    has_given = (
+        bool(names) and names[0].lean >= (1 if role == "spouse" else LIKELY) and not is_particle(words[0])
+    )
+    if (role == "spouse" and (has_given or len(names) > 1)) or (
+        role == "married" and has_given and names[1:]
+    ):
+        spouse = _relative(words, languages, is_slashed)
+        layout.relatives.append(("spouse", spouse))
+        surnames = [unit for unit in spouse.units if unit.role == "surname"] if role == "married" else []
+        return [Unit(unit.parts, unit.head, "surname", "married") for unit in surnames]
+    zone = words[0].zone if words else None
+    _set_zone(words, "surname")
+    words = mark_placeholders(strip_segment(words, layout, names_before=0), layout)
+    units = [unit for unit in units_of(words) if unit.parts]
+    is_given = role == "alias" or len(units) > 1
+    for unit in units:
+        needed = SURE if unit is units[-1] else LIKELY
+        is_given = is_given and (
+            unit.lean >= needed or (zone == "given" and role == "alias" and unit.lean >= 0)
+        )
+        unit.field = "given" if is_given else "surname"
+        own_role = "married" if role == "spouse" else role
+        unit.role = "nickname" if is_given else "reading" if unit.bracket else own_role
+    return units
+
+
+def _relative(words: list[Word], languages: frozenset[str], is_slashed: bool) -> Layout:
+    """A relative's name, in which one word alone is the given name."""
+    if not is_slashed:
+        _set_zone(words, "given" if len(words) == 1 and words[0].lean > -SURE else None)
+    layout = Layout()
+    layout.units = [*_name_proper(words, layout, languages), *layout.units]
+    return layout
+
+
+def _add_parents(words: list[Word], layout: Layout, languages: frozenset[str], is_slashed: bool) -> None:
+    """ "son of William and Mary Smith": the father, then the mother, who may share the one surname."""
+    joints = (at for at, word in enumerate(words) if word.kind == "&" or word.role("markers") == "and")
+    cut = next(joints, len(words))
+    parents = [_relative(half, languages, is_slashed) for half in (words[:cut], words[cut + 1 :]) if half]
+    parents = [parent for parent in parents if any(unit.parts for unit in parent.units)]
+    if len(parents) == 2 and not any(unit.field == "surname" for unit in parents[0].units):
+        parents[0].units += [unit for unit in parents[1].units if unit.role == "surname"]
+    is_mother_first = bool(parents) and (parents[0].sex or parents[0].units[0].head.sex) == "F"
+    relations = ("mother", "father") if is_mother_first else ("father", "mother")
+    layout.relatives += zip(relations, parents, strict=False)

@@ -1,0 +1,207 @@
+"""Cutting text into tokens. A token's shape is all that the grammar sees of it."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from byname.names import lexicon
+from byname.names.lexicon import Entry
+from byname.names.normalize import fold
+from byname.names.romanize import romanize
+
+# A chunk is what stands between spaces. The pattern means the same to Python and to Polars.
+CHUNK = r"[^\s\x00-\x1f,;]+|[,;]"
+# Shorter than this, what follows a particle is more likely the end of a word than a name (Vanderen).
+MIN_STEM_LETTERS = 3
+# Capitals in a word this short may be initials or an abbreviation (JH, WM) rather than the mark of a surname.
+SHORT_LETTERS = 3
+# An ending counts only after this many letters: Sen and Eva are not made of one.
+MIN_ROOT_LETTERS = 2
+
+_LETTER = r"[^\W\d_]"
+_APOSTROPHES = "'’‘`´ʼ"
+_MARKS = {
+    **dict.fromkeys('"“”„«»', '"'),
+    **dict.fromkeys(",;，、", ","),
+    **dict(zip("/()[]{}<>（）&", "/()[][][]()&", strict=True)),
+}
+_RUN = re.compile(rf"[{re.escape(''.join(_MARKS))}]|[^{re.escape(''.join(_MARKS))}]+")
+_SLASHED = re.compile(rf"(?<![^(\[]){_LETTER}(?:/{_LETTER})+\.?(?![^)\]])")
+_REPAIRS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        ("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]", ""),
+        (rf'^([OoDd])"(?={_LETTER})', r"\1'"),
+        (rf"^[{_APOSTROPHES}](.{{2,}})[{_APOSTROPHES}]$", r'"\1"'),
+        # Unread letters: "B[?]rnes", "Bar[...]", and FreeREG's "B_{2,3}s".
+        (rf"[\[(]\?[\])](?={_LETTER})", "_"),
+        (rf"_\{{\d*,?\d*\}}|(?<={_LETTER})\[[-.…*]+\]|\[[-.…*]+\](?={_LETTER})", "*"),
+        # Letters that an editor supplied: "Tho[mas]", "Wil(lia)m", "[J]ohn".
+        (rf"(?<={_LETTER})[\[(](?!sic\b)([a-zß-ÿ_]+)[\])]", r"\1"),
+        (rf"(?<={_LETTER})\[({_LETTER}+)\](?={_LETTER})|\[({_LETTER}{{1,2}})\](?={_LETTER})", r"\1\2"),
+    ]
+]
+_HYPHEN = re.compile(r"(?<![-‐‑–])[-‐‑–](?![-‐‑–])")
+_UNREAD = re.compile(rf"(\*+|\.{{3,}}|…|-{{2,}}|—+)|(_|\?(?=\?*{_LETTER})|(?<={_LETTER})\d(?={_LETTER}))")
+_NUMBER = re.compile(r"\W*\d+(st|nd|rd|th|d|er|e)?[\W\d]*", re.IGNORECASE)
+_DOTTED = re.compile(r"[^.]*\.+|[^.]+")
+_PARTICLE_END = re.compile(rf"[{_APOSTROPHES}]|(?<=[a-z])(?=[A-Z])")
+
+
+class Shape(NamedTuple):
+    """What the grammar needs to know about a token."""
+
+    kind: str  # word, initial, number, gap (no letters: "?", "___"), or a punctuation mark
+    glue: str = " "  # what stands before it: a space, a hyphen or nothing
+    key: str = ""  # set only if a word list holds it
+    case: str = ""  # upper, lower, title; empty for a capital initial and for scripts without case
+    end: str = ""  # a full stop, or an apostrophe
+    script: str = "latin"
+    ending: Entry | None = None
+    cue: Entry | None = None
+    has_stem: bool = False
+    respelled: bool = False
+    is_short: bool = False  # set only for words in capitals
+
+
+class Token(NamedTuple):
+    shape: Shape
+    written: str
+    text: str = ""
+    stem: str = ""  # `text` without a particle that is written as one with it
+    respelled: str = ""  # `text` in its other romanization
+
+
+def tokenize(text: str) -> list[Token]:
+    return [token for chunk in re.findall(CHUNK, text) for token in tokens_of(chunk)]
+
+
+@lru_cache(maxsize=20_000)
+def tokens_of(chunk: str) -> tuple[Token, ...]:
+    """The tokens of one chunk: `(J.H.` has three."""
+    chunk = unicodedata.normalize("NFC", chunk)
+    if chunk.removesuffix(".").isalpha():
+        return tuple(_words(chunk, " "))
+    for pattern, replacement in _REPAIRS:
+        chunk = pattern.sub(replacement, chunk)
+    slashed = _SLASHED.search(chunk)
+    if slashed and lexicon.key_of(slashed[0]) in lexicon.listed_keys():
+        runs = [*chunk[: slashed.start()], slashed[0], *chunk[slashed.end() :]]
+    else:
+        runs = _RUN.findall(chunk)
+    tokens: list[Token] = []
+    for run in runs:
+        glue = "" if tokens else " "
+        tokens += [Token(Shape(_MARKS[run], glue), run)] if run in _MARKS else _cut(run, glue)
+    return tuple(tokens)
+
+
+def _cut(run: str, glue: str) -> Iterator[Token]:
+    """The tokens of a run without brackets, cut at hyphens and at full stops."""
+    if _NUMBER.fullmatch(run):
+        key = lexicon.key_of(run)
+        yield Token(Shape("number", glue, key if key in lexicon.listed_keys() else ""), run)
+    elif not fold(run):
+        if any(mark in run for mark in "?_-*–—…") or ".." in run:
+            yield Token(Shape("gap", glue, end="?" if run == "?" else "-" if run in "-–" else ""), run)
+    elif re.search("[a-z]_[A-Z]", run):
+        # Some programs allow no space in a name: "de_Vere", "King_of_France".
+        for word in filter(None, run.split("_")):
+            yield from _cut(word, " ")
+    else:
+        for part in filter(fold, _HYPHEN.split(run)):
+            for word in _split_at_stops(part):
+                yield from _words(word, glue)
+                glue = ""
+            glue = "-"
+
+
+def _split_at_stops(part: str) -> list[str]:
+    """Part "J.H." and "Wm.Smith" into words, but not a clerk's raised letters: "Eliz.th.", "W.m"."""
+    words: list[str] = []
+    for after in _DOTTED.findall(part):
+        before, letters = words[-1] if words else "", fold(after)
+        if after[0].islower():
+            is_new = before.islower() and len(fold(before)) == 1
+        else:
+            is_new = letters != "th"
+        if not words or (is_new and letters and fold(before) and not before.endswith("...")):
+            words.append(after)
+        else:
+            words[-1] += after
+    return words
+
+
+@cache
+def _ending_pattern() -> re.Pattern[str]:
+    return re.compile(lexicon.ending_pattern())
+
+
+@cache
+def _cjk_pattern() -> re.Pattern[str]:
+    surnames = [name for name in lexicon.cues() if lexicon.script_of(name) == "cjk"]
+    return re.compile("|".join([*sorted(surnames, key=len, reverse=True), "."]))
+
+
+def _words(written: str, glue: str) -> list[Token]:
+    """One token, except in the scripts that leave no space after the surname: there, one a character."""
+    script = "latin" if written.isascii() else lexicon.script_of(written)
+    if script != "cjk":
+        return [_word(written, glue, script)] if fold(written) else []
+    characters = filter(fold, _cjk_pattern().findall(written))
+    return [_word(character, "" if i else glue, script) for i, character in enumerate(characters)]
+
+
+def _word(written: str, glue: str, script: str) -> Token:
+    letters = fold(written)
+    is_plain = written.isalpha()
+    text = letters if is_plain else _with_unread(written)
+    key = lexicon.key_of(written) if text == letters else ""
+    is_initial = len(written) == 1 if is_plain else text == letters and sum(map(str.isalpha, written)) == 1
+    is_initial &= script != "cjk"
+    if is_initial:
+        text = text[0]
+    case = "lower" if written.islower() else "upper" if written.isupper() else "title"
+    if written.lower() == written.upper() or (is_initial and case == "upper"):
+        case = ""
+    end = "." if written[-1] == "." else ""
+    # The accent of the Irish Ó does the work of the apostrophe in O'.
+    if written[-1] in _APOSTROPHES or written[0] in _APOSTROPHES or written in "Óó":
+        end = "'"
+    stem = _stem(written, text)
+    respelled = romanize(written) if script == "other" and text == letters and not is_initial else text
+    ending = _ending_pattern().search(written.lower()[MIN_ROOT_LETTERS:])
+    shape = Shape(
+        "initial" if is_initial else "word",
+        glue,
+        key if key in lexicon.listed_keys() else "",
+        case,
+        end,
+        script,
+        lexicon.endings()[ending[0]] if ending else None,
+        lexicon.cues().get(key),
+        stem != text,
+        respelled != text,
+        case == "upper" and len(text) <= SHORT_LETTERS,
+    )
+    return Token(shape, written, text, stem, respelled)
+
+
+def _with_unread(written: str) -> str:
+    """The folded word, with `_` for each unread letter and `*` for each unread run."""
+    parts = _UNREAD.split(written)
+    marks = ["*" if run else "_" for run in parts[1::3]]
+    return "".join(fold(letters) + mark for letters, mark in zip(parts[::3], [*marks, ""], strict=True))
+
+
+def _stem(written: str, text: str) -> str:
+    """What follows a particle in the same word: d'Arcy, DeWitt, Vanderberg. Otherwise all of `text`."""
+    particle = next((fused for fused in lexicon.fused_particles() if text.startswith(fused)), "")
+    if not particle and (end := _PARTICLE_END.search(written)):
+        start = fold(written[: end.start()])
+        entry = lexicon.phrases().get((start,), {}).get("particles")
+        particle = start if entry and entry.role == "particle" else ""
+    stem = text.removeprefix(particle)
+    return stem if len(stem) >= MIN_STEM_LETTERS else text

@@ -1,0 +1,147 @@
+"""The grammar's first step: tokens to words, with listed phrases, slashes and brackets recognized."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from byname.names import lexicon
+from byname.names.leaning import SEXES
+from byname.names.lexicon import Entry
+from byname.names.tokens import Shape
+
+# Each token's shape, lean and sex: all that decides how a name is parsed.
+Pattern = tuple[tuple[Shape, int, int], ...]
+
+# Leans, on the scale of `leaning`, at which a word is probably, or all but surely, a given name.
+LIKELY, SURE = 2, 3
+
+_CLOSERS = {"(": ")", "[": "]", '"': '"'}
+
+
+@dataclass(slots=True, eq=False)
+class Word:
+    """A token, a listed phrase, or a pair of brackets with the words `inside` them."""
+
+    tokens: list[int]
+    shape: Shape
+    kind: str
+    lean: int = 0
+    sex: str = ""
+    entries: dict[str, Entry] = field(default_factory=dict)
+    # In lower case although the name has capitals, as particles and markers are written.
+    lowered: bool = False
+    # The field, where the column, slashes or a comma settle it.
+    zone: str | None = None
+    inside: Sequence["Word"] = ()
+
+    @property
+    def is_name(self) -> bool:
+        return self.kind in ("word", "initial")
+
+    def role(self, word_list: str) -> str | None:
+        """The word's role in one of the lists, or None if it is not listed there."""
+        entry = self.entries.get(word_list)
+        return entry.role if entry else None
+
+
+def needs_frequencies(shape: Shape) -> bool:
+    """Whether a token may bring a relative's name into a cell whose field is known."""
+    return shape.key in lexicon.relation_keys()
+
+
+def words_of(pattern: Pattern, zone: str | None) -> list[Word]:
+    has_capitals = any(shape.case != "lower" and shape.kind in ("word", "initial") for shape, _, _ in pattern)
+    words: list[Word] = []
+    for index, (shape, lean, sex) in enumerate(pattern):
+        if shape.script == "cjk" and not shape.glue and words and words[-1].shape.script == "cjk":
+            words[-1].tokens.append(index)
+            continue
+        word = Word([index], shape, shape.kind, lean, SEXES[sex], zone=zone)
+        word.lowered = has_capitals and shape.case == "lower"
+        if shape.cue and shape.cue.role == "given":
+            word.lean, word.sex = max(lean, SURE if shape.cue.sex else 1), shape.cue.sex
+        elif shape.ending and lean <= 0:
+            word.lean = min(lean, -LIKELY)
+        words.append(word)
+    if all(word.is_name and not word.shape.key for word in words):
+        return words
+    return _bracket(_apply_slashes(_look_up(words), zone))
+
+
+def _look_up(words: list[Word]) -> list[Word]:
+    """Give each word its entries, making one word of the longest listed phrase at each place."""
+    found: list[Word] = []
+    keys = tuple(word.shape.key for word in words)
+    start = 0
+    while start < len(words):
+        word, stop = words[start], start + 1
+        for end in range(min(start + lexicon.phrase_lengths().get(keys[start], 0), len(words)), start, -1):
+            entries = lexicon.phrases().get(keys[start:end])
+            if entries and (end == stop or _is_phrase(entries, words, start, end)):
+                word.entries, stop = entries, end
+                break
+        if stop > start + 1:
+            word.tokens, word.kind = [token for part in words[start:stop] for token in part.tokens], "word"
+        if word.shape.glue == "-" or (stop < len(words) and words[stop].shape.glue == "-"):
+            # Half of a hyphenated name is a name, whatever else it can be: Smith-King, but Lt.-Col.
+            word.entries = {
+                name: entry
+                for name, entry in word.entries.items()
+                if name == "particles" or not entry.also or word.shape.end == "."
+            }
+        found.append(word)
+        start = stop
+    return found
+
+
+def _is_phrase(entries: dict[str, Entry], words: list[Word], start: int, end: int) -> bool:
+    """Whether words that could be initials or a surname ("M. D.", "o. s.", "de Jonge") are a listed phrase."""
+    if "suffixes" in entries and entries["suffixes"].also:
+        commas = [index for index, word in enumerate(words[:start]) if word.kind == ","]
+        follows_name = sum(word.kind == "word" and not word.entries for word in words[:start]) > 1
+        is_last = end == len(words) or words[end].kind == ","
+        is_marked = words[start].kind == "initial" or words[end - 1].lowered
+        is_apart = not commas or commas[-1] == start - 1
+        return follows_name and is_last and is_marked and is_apart and words[start].zone != "given"
+    if "markers" in entries and all(word.kind == "initial" for word in words[start:end]):
+        return words[start].lowered or end - start > 2
+    return True
+
+
+def _apply_slashes(words: list[Word], zone: str | None) -> list[Word]:
+    """GEDCOM's slashes enclose the surname. Any other slash parts two readings: "Smith/Smyth"."""
+    slashes = [index for index, word in enumerate(words) if word.kind == "/"]
+    if not slashes:
+        return words
+    first, last = slashes[0], slashes[-1]
+    opens = words[first].shape.glue == " " and first + 1 < len(words) and not words[first + 1].shape.glue
+    closes = last + 1 == len(words) or words[last + 1].shape.glue == " "
+    delimiters = []
+    if opens or (first < last and (closes or first == 0)):
+        # "/Garcia/ /Lopez/" has two pairs; "/Smith/Smyth/" has one, around two readings.
+        delimiters = [first, last] if len(slashes) % 2 and first < last else slashes
+        is_inside = False
+        for index, word in enumerate(words):
+            is_inside ^= index in delimiters
+            word.zone = "surname" if is_inside else zone or "given"
+    for index in slashes:
+        words[index].kind, words[index].entries = "or", {}
+    return [word for index, word in enumerate(words) if index not in delimiters]
+
+
+def _bracket(words: list[Word]) -> list[Word]:
+    """Make one word of each pair of brackets or quotes. Brackets within them count for nothing."""
+    found: list[Word] = []
+    rest = iter(words)
+    for word in rest:
+        if word.kind in _CLOSERS:
+            inside = []
+            for inner in rest:
+                if inner.kind == _CLOSERS[word.kind]:
+                    break
+                if inner.kind not in '()[]"':
+                    inside.append(inner)
+            word.inside = inside
+        if word.inside or word.kind not in '()[]"':
+            found.append(word)
+    # Brackets or quotes around everything set nothing apart.
+    return list(found[0].inside) if len(found) == 1 and found[0].inside else found
