@@ -1,8 +1,30 @@
 """The catalog of names that no algorithm can compute, its three views, and the user's own changes."""
 
 from byname.catalog.cultures import DEFAULT
+from byname.catalog.explain import fields_of, why
+from byname.catalog.exporting import entries, export, synonyms
+from byname.catalog.importing import import_list
 from byname.catalog.inflection import inflection_bases
-from byname.catalog.own import join, own_path, split
+from byname.catalog.own import Entry, append, join, own_path, split
+from byname.catalog.review import accept, uncatalogued
 from byname.catalog.table import Catalog, load
 
-__all__ = ["DEFAULT", "Catalog", "inflection_bases", "join", "load", "own_path", "split"]
+__all__ = [
+    "DEFAULT",
+    "Catalog",
+    "Entry",
+    "accept",
+    "append",
+    "entries",
+    "export",
+    "fields_of",
+    "import_list",
+    "inflection_bases",
+    "join",
+    "load",
+    "own_path",
+    "split",
+    "synonyms",
+    "uncatalogued",
+    "why",
+]

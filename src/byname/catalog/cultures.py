@@ -22,3 +22,17 @@ def languages() -> pl.DataFrame:
 def regions() -> list[str]:
     """Every region, and the default culture."""
     return languages().filter(rank=0)["region"].to_list()
+
+
+def spoken_in(region: str) -> list[str]:
+    """The languages of one region, the main one first."""
+    return languages().filter(region=region)["language"].to_list()
+
+
+def region_named(name: str | None) -> str:
+    """The region that a region's or a place's name stands for; with no name, the default culture."""
+    if not name or name in regions():
+        return name or DEFAULT
+    from byname.places import check_region
+
+    return check_region(name)

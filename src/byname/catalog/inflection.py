@@ -11,9 +11,16 @@ from byname.catalog import cultures, shipped
 @cache
 def _rules() -> pl.DataFrame:
     rows = [
-        (language, affix.strip("-"), affix.startswith("-"), base and base.strip("-"), int(stem), scope)
+        (
+            language,
+            affix.strip("-"),
+            affix.startswith("-"),
+            base.strip("-") if base else None,
+            int(stem),
+            scope,
+        )
         for language, affix, bases, stem, scope in data.rows("catalog/rules/surnames.tsv")
-        for base in bases.split() or [None]
+        for base in bases.split(" ")
     ]
     return pl.DataFrame(rows, schema=["language", "affix", "ending", "swap", "stem", "scope"], orient="row")
 
@@ -56,9 +63,11 @@ def bases_in_regions(terms: pl.DataFrame) -> pl.DataFrame:
         .filter((scope == "anywhere") | listed | (home & (scope == "home")))
         # In Russia Ivanova is Ivanov's wife, not the Czech Ivan's.
         .filter(home | ~home.any().over(term))
-        # Where the rules leave a choice, the catalog makes it: Svoboda, not Svobod.
-        .filter(listed | ~listed.any().over(*term, "language"))
-        .select(*term, "base", "language", sure=(scope == "anywhere").any().over(term))
+        .with_columns(sure=(scope == "anywhere").any().over(term), rival=pl.when(~home).then("language"))
+        # Where the rules leave a choice, the catalog makes it: Svoboda, not Svobod. Abroad, where the
+        # language itself is in doubt, it chooses only within each language.
+        .filter(listed | ~listed.any().over(*term, "rival"))
+        .select(*term, "base", "language", "sure")
         .collect()
     )
 

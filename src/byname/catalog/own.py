@@ -54,7 +54,7 @@ def own_path(path: PathLike | None = None) -> Path:
 
 def fault(entry: Entry, regions: Iterable[str]) -> str | None:
     """What is wrong with an entry and how to mend it; None if nothing is."""
-    if any(not cell.isprintable() and re.search(r"[\t\n\r]", cell) for cell in entry):
+    if re.search(r"[\t\n\r]", "".join(entry)):
         return "a cell holds a tab or a line break. Remove it"
     for name in entry[:2]:
         if not fold(name) or name.startswith("#"):
@@ -161,14 +161,6 @@ def _new(entries: list[Entry], held: pl.DataFrame) -> list[Entry]:
     return new
 
 
-def _region(region: str | None) -> str:
-    if not region:
-        return ""
-    from byname.places import check_region
-
-    return check_region(region)
-
-
 def join(
     names: str | Iterable[str],
     standard: str,
@@ -179,7 +171,7 @@ def join(
     path: PathLike | None = None,
 ) -> int:
     """Make one name, or several, forms of `standard` in the user's catalog. Returns how many are new."""
-    where = _region(region)
+    where = cultures.region_named(region) if region else ""
     listed = [names] if isinstance(names, str) else names
     return append(
         (Entry(name.strip(), standard.strip(), field, JOIN, where, sex or "") for name in listed), path

@@ -1,5 +1,7 @@
 """From a listed form to its standards: those of a region, or the hubs that all regions share."""
 
+from functools import cache
+
 import polars as pl
 
 from byname.catalog import cultures, shipped
@@ -9,6 +11,7 @@ from byname.catalog.shipped import ENGLISH
 # These forms are shared by several names, so they give way to a standard of the same spelling.
 _LOOSE = pl.col("kind").is_in(["nickname", "abbreviation"])
 _STANDARD = pl.col("kind") == "standard"
+_ENGLISH = pl.col("language") == ENGLISH
 _IDENTITY = ("head", "language", "sex")
 
 
@@ -26,6 +29,25 @@ def _with_hubs(standards: pl.LazyFrame, field: str) -> pl.LazyFrame:
     translated = standards.join(_hubs(field, "equivalent"), on=_IDENTITY, how="left", nulls_equal=True)
     english = standards.filter(language=ENGLISH).with_columns(hub="head")
     return pl.concat([translated.with_columns(hub=pl.coalesce("hub", "head")), english])
+
+
+@cache
+def _substitutes(field: str) -> pl.DataFrame:
+    """The anglicized hubs that add something: Giuseppe needs no link to Joe, whom he meets as Joseph."""
+    english = shipped.forms(field).lazy().filter(_ENGLISH).select(hub="text", usual="head")
+    links = _hubs(field, "anglicized")
+    met = links.join(english, on="hub").join(
+        _hubs(field, "equivalent").rename({"hub": "usual"}), on=[*_IDENTITY, "usual"], nulls_equal=True
+    )
+    return links.join(met, on=[*_IDENTITY, "hub"], how="anti", nulls_equal=True).collect()
+
+
+def _anglicized(listed: pl.LazyFrame, field: str) -> pl.LazyFrame:
+    """`form, region, standard`: English substitutes. A nickname that is one (Harry) keeps itself."""
+    links = _substitutes(field).lazy()
+    replaced = listed.join(links, on=_IDENTITY, nulls_equal=True).select("form", "region", standard="hub")
+    substitutes = listed.filter(_ENGLISH, _LOOSE).join(links, left_on="form", right_on="hub", how="semi")
+    return pl.concat([replaced, substitutes.select("form", "region", standard="form")])
 
 
 def _local_standards(hubs: pl.LazyFrame, field: str) -> pl.LazyFrame:
@@ -54,7 +76,10 @@ def regional_standards(forms: pl.DataFrame, field: str) -> pl.DataFrame:
         .then(0)
         .when(pl.col("language") == LATIN)
         .then(1)
-        .otherwise(2 + _LOOSE.cast(pl.Int32))
+        # Given names meet through their hubs. Surnames seldom have one, and meet through their spellings.
+        .when(_STANDARD if field == "given" else ~_LOOSE)
+        .then(2)
+        .otherwise(3 + _LOOSE.cast(pl.Int32))
     )
     nearest = (
         _listed(forms, field)
@@ -69,23 +94,25 @@ def regional_standards(forms: pl.DataFrame, field: str) -> pl.DataFrame:
         _local_standards(foreign, field), on=["hub", "sex", "region"], how="left", nulls_equal=True
     )
     english_regions = cultures.languages().lazy().filter(language=ENGLISH, rank=0)
-    anglicized = nearest.join(english_regions, on="region", how="semi").join(
-        _hubs(field, "anglicized"), on=_IDENTITY, nulls_equal=True
-    )
     parts = [
         nearest.filter(rank == 0).select("form", "region", standard="head"),
         translated.select("form", "region", standard=pl.coalesce("local", "hub")),
-        anglicized.select("form", "region", standard="hub"),
+        _anglicized(nearest.join(english_regions, on="region", how="semi"), field),
     ]
     return pl.concat(parts).unique().collect()
 
 
 def universal_standards(forms: pl.DataFrame, field: str) -> pl.DataFrame:
-    """`form, region, standard`: the hubs of every standard under which the catalog lists each form."""
-    # Without this, a name common in one language would drag in whatever it is short for in any other.
-    at_home = _STANDARD.any().over("form", "language") | (pl.col("language") == ENGLISH)
-    firm = pl.col("kind").is_in(["standard", "spelling"])
-    listed = _listed(forms, field).filter(firm | at_home | ~_STANDARD.any().over("form")).collect().lazy()
-    anglicized = listed.join(_hubs(field, "anglicized"), on=_IDENTITY, nulls_equal=True)
-    hubs = pl.concat([_with_hubs(listed, field), anglicized])
-    return hubs.select("form", "region", standard="hub").unique().collect()
+    """`form, region, standard`: the hubs of the standards under which the catalog lists each form."""
+    # A common name must not drag in whatever it happens to be short for, or replaced by, somewhere else.
+    elsewhere = (_STANDARD & _ENGLISH).any().over("form") & ~_ENGLISH
+    short = (_LOOSE | (pl.col("kind") == "latin")) & ~_ENGLISH
+    listed = (
+        _listed(forms, field)
+        .with_columns(elsewhere=elsewhere)
+        .filter(_STANDARD | ~(pl.col("elsewhere") | (short & _STANDARD.any().over("form"))))
+        .collect()
+        .lazy()
+    )
+    hubs = _with_hubs(listed, field).select("form", "region", standard="hub")
+    return pl.concat([hubs, _anglicized(listed.filter(~pl.col("elsewhere")), field)]).unique().collect()

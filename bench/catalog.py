@@ -1,0 +1,126 @@
+"""The catalog's coverage of two outside lists and its wrong joins, beside `nicknames` and Soundex.
+
+Only totals are printed: the two lists are for measuring, and no entry is written by looking at them.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import jellyfish
+import polars as pl
+from nicknames import NickNamer
+
+from byname import catalog
+from byname.names.normalize import fold_column
+
+Keys = Callable[[pl.Series, str], pl.DataFrame]
+PEER = "nicknames package"
+COLD_RUNS = 5
+COLD_LOAD = """
+import time
+from byname import catalog
+start = time.perf_counter()
+size = len(catalog.load().forms("given"))
+print(size, 1000 * (time.perf_counter() - start))
+"""
+
+
+def view(name: str, region: str | None) -> Keys:
+    def keys(texts: pl.Series, field: str) -> pl.DataFrame:
+        terms = texts.to_frame("text").with_columns(region=pl.lit(region, pl.String))
+        return getattr(catalog.load(), name)(terms, field)
+
+    return keys
+
+
+def package_keys(texts: pl.Series, field: str) -> pl.DataFrame:
+    """The package as a keyed net: a name's keys are itself and its full forms. It has no surnames."""
+    namer = NickNamer()
+    rows = [
+        (text, key)
+        for text in texts
+        for key in {text, *(namer.canonicals_of(text) if field == "given" else ())}
+    ]
+    return pl.DataFrame(rows, schema=["text", "key"], orient="row")
+
+
+def soundex_keys(texts: pl.Series, _field: str) -> pl.DataFrame:
+    return pl.DataFrame({"text": texts, "key": [jellyfish.soundex(text) for text in texts]})
+
+
+METHODS: dict[str, Keys] = {
+    "universal": view("universal", None),
+    "regional (British Isles)": view("regional", "british_isles"),
+    PEER: package_keys,
+    "Soundex": soundex_keys,
+}
+
+
+def folded(table: pl.DataFrame, a: str, b: str) -> pl.DataFrame:
+    """The distinct pairs that still differ once folded: the others need no catalog."""
+    pairs = pl.DataFrame({"a": fold_column(table[a]), "b": fold_column(table[b])}).unique()
+    return pairs.filter(pl.col("a") != pl.col("b"), pl.col("a") != "", pl.col("b") != "")
+
+
+def share_joined(pairs: pl.DataFrame, field: str, method: Keys) -> float:
+    keys = method(pl.concat([pairs["a"], pairs["b"]]).unique(), field)
+    met = pairs.join(keys.select(a="text", key="key"), on="a").join(
+        keys.select(b="text", key="key"), on=["b", "key"]
+    )
+    return met.select("a", "b").n_unique() / len(pairs)
+
+
+def pair_sets(data: Path) -> list[tuple[str, str, pl.DataFrame]]:
+    parish = pl.read_csv(data / "parish_forms/forms.csv", infer_schema=False)
+    wiktionary = pl.read_csv(data / "wiktionary/relations.csv", infer_schema=False)
+    sets = []
+    for title, table, target in (("parish forms", parish, "standard"), ("Wiktionary", wiktionary, "target")):
+        sets.append((f"{title}, all", "given", folded(table, "name", target)))
+        for kind in table["kind"].unique().sort():
+            sets.append((f"{title}, {kind}", "given", folded(table.filter(kind=kind), "name", target)))
+    for field in ("given", "surname"):
+        unlike = pl.read_csv(
+            data / f"unlike_pairs/{field}.tsv", separator="\t", has_header=False, quote_char=None
+        )
+        sets.append((f"unlike pairs, {field} (lower is better)", field, folded(unlike, *unlike.columns[:2])))
+    return sets
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
+    data = parser.parse_args().data
+
+    print(f"| Share of pairs joined | pairs | {' | '.join(METHODS)} | universal / {PEER} |")
+    print("|---|" + "--:|" * (len(METHODS) + 2))
+    for title, field, pairs in pair_sets(data):
+        shares = {name: share_joined(pairs, field, method) for name, method in METHODS.items()}
+        ratio = f"{shares['universal'] / shares[PEER]:.1f}x" if shares[PEER] else "-"
+        cells = " | ".join(f"{share:.1%}" for share in shares.values())
+        print(f"| {title} | {len(pairs):,} | {cells} | {ratio} |")
+
+    written = catalog.load().table.filter(source="model-written")
+    listed = written.filter(pl.col("kind").is_in(["spelling", "nickname", "abbreviation"]))
+    print(
+        f"\n{len(written.filter(kind='standard')):,} standards and {len(listed):,} listed forms in "
+        f"{written['language'].n_unique()} languages; {len(written.filter(kind='latin')):,} Latin cases."
+    )
+    runs = [
+        subprocess.check_output([sys.executable, "-c", COLD_LOAD], text=True).split()
+        for _ in range(COLD_RUNS)
+    ]
+    median = statistics.median(float(milliseconds) for _, milliseconds in runs)
+    print(f"Cold load of {int(runs[0][0]):,} given-name rows: {median:.0f} ms (median of {COLD_RUNS}).")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        # The shipped catalog is measured, without the entries of whoever runs this.
+        os.environ["BYNAME_CATALOG"] = str(Path(folder) / "catalog.tsv")
+        main()

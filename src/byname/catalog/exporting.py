@@ -1,0 +1,91 @@
+"""Writing the catalog out: as a table, or as a synonyms file for Solr and Elasticsearch."""
+
+from pathlib import Path
+
+import polars as pl
+
+from byname.catalog import cultures, own, shipped
+from byname.catalog.table import Catalog, load
+from byname.files import PathLike, replacing
+
+SYNONYMS_SUFFIX = ".txt"
+
+
+def synonyms(field: str, *, region: str | None = None, catalog: Catalog | None = None) -> str:
+    """A synonyms file in Solr's format, for the query analyzer: each name, `=>`, and the names it meets.
+
+    A line of equivalents (`albert, bert, herbert`) would join all its names. An explicit mapping joins only
+    its left side to its right, so Bert finds Albert and Herbert, and they do not find each other.
+    """
+    catalog, where = catalog or load(), cultures.region_named(region)
+    words = _words(field, where, catalog)
+    keys = catalog.regional(words.select("text", region=pl.lit(where)), field).join(words, on="text")
+    keys = keys.select("word", "key")
+    lines = (
+        keys.join(keys.rename({"word": "other"}), on="key")
+        .filter(pl.col("word") != pl.col("other"))
+        .group_by("word")
+        .agg(pl.col("other").unique().sort().str.join(", "))
+        .sort("word")
+        # A mapping replaces its left side, so each name must be given back on the right.
+        .select(pl.format("{} => {}, {}\n", "word", "word", "other"))
+    )
+    heading = f"# byname: {field} names, region {where}. Use at query time only, after a lower-case filter.\n"
+    return heading + "".join(lines.to_series())
+
+
+def _words(field: str, region: str, catalog: Catalog) -> pl.DataFrame:
+    """`text, word`: the region's own forms and all standards, each folded and in its own letters."""
+    spoken = cultures.spoken_in(region)
+    # Every language's nicknames would give John more alternatives than a Lucene query may have.
+    listed = shipped.forms(field).filter(pl.col("language").is_in(spoken) | (pl.col("kind") == "standard"))
+    joins = catalog.own(field).filter(pl.col("kind") != own.SPLIT)
+    parts = [
+        listed,
+        shipped.hubs(field),
+        shipped.spellings(field),
+        joins,
+        joins.select(text="head", name="standard"),
+    ]
+    names = pl.concat([part.select("text", "name") for part in parts])
+    written = names.select("text", word=pl.col("name").str.to_lowercase())
+    # Commas and arrows are the format's own syntax, and a tokenizer would cut at any other mark.
+    return pl.concat(
+        [names.select("text", word="text"), written.filter(pl.col("word").str.contains(r"^\p{L}+$"))]
+    ).unique()
+
+
+def export(
+    target: PathLike,
+    *,
+    field: str | None = None,
+    region: str | None = None,
+    as_synonyms: bool = False,
+    force: bool = False,
+    catalog: Catalog | None = None,
+) -> None:
+    """Write the catalog in the format of the extension: any table format, or `.txt` for `synonyms`.
+
+    `as_synonyms` overrules the extension. That file holds given names, unless `field` says otherwise.
+    """
+    if as_synonyms or Path(target).suffix.lower() == SYNONYMS_SUFFIX:
+        with replacing(target, force=force) as draft:
+            draft.write_bytes(synonyms(field or "given", region=region, catalog=catalog).encode())
+    else:
+        from byname.records import write_table
+
+        write_table(entries(field=field, region=region, catalog=catalog), target, force=force)
+
+
+def entries(
+    *, field: str | None = None, region: str | None = None, catalog: Catalog | None = None
+) -> pl.DataFrame:
+    """The catalog's table, or its rows for one field and for the languages of one region."""
+    table = (catalog or load()).table
+    if field:
+        table = table.filter(field=shipped.check_field(field))
+    if region:
+        where = cultures.region_named(region)
+        spoken = pl.col("language").is_in(cultures.spoken_in(where))
+        table = table.filter(spoken.fill_null(pl.col("region").fill_null(where) == where))
+    return table

@@ -1,0 +1,102 @@
+"""Taking another catalog into the user's own: a list of pairs, a list of groups, or a table."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from byname.catalog import cultures, own
+from byname.errors import BynameError
+from byname.files import PathLike
+
+Line = tuple[int, list[str]]
+_TABLES = (".xlsx", ".xls", ".ods", ".parquet", ".jsonl")
+# Other headings under which lists give the two names.
+_HEADINGS = {
+    "variant": "name",
+    "form": "name",
+    "nickname": "name",
+    "canonical": "standard",
+    "full_form": "standard",
+}
+# Up to this share of long lines are slips in a list of pairs, and must not turn every pair round.
+_SLIPS = 0.2
+_NUMBER = re.compile(r"[\d.,]*")
+
+
+def import_list(
+    source: PathLike,
+    *,
+    field: str | None = None,
+    groups: bool | None = None,
+    region: str | None = None,
+    path: PathLike | None = None,
+) -> int:
+    """Add the names in the file `source` to the user's catalog, all or none. Returns how many are new.
+
+    A line is a name and its standard, or with `groups`, a standard and all its forms. Left unsaid, a file
+    is one of groups if many lines have over two names. Counts beside the names are ignored. Under a header
+    with `name` and `standard`, the catalog's other columns are read too.
+    """
+    file, regions = Path(source), cultures.regions()
+    lines = [(number, cells) for number, cells in _lines(file) if any(cells) and not cells[0].startswith("#")]
+    header = [_HEADINGS.get(cell.lower(), cell.lower()) for cell in lines[0][1]] if lines else []
+    headed = {"name", "standard"} <= set(header)
+    if not lines[headed:]:
+        raise BynameError(f"{file}: the file lists no names. Give a name and its standard on each line.")
+    if field is None and not (headed and "field" in header):
+        raise BynameError(f"{file}: the list does not say what its names are. Add --field given or surname.")
+    where = cultures.region_named(region) if region else ""
+    blank = own.Entry("", "", field or "", region=where, source=file.name)
+    entries = []
+    for number, entry in _rows(lines[1:], header, blank) if headed else _listed(lines, groups, blank, file):
+        if problem := own.fault(entry, regions):
+            raise BynameError(f"{file}, line {number}: {problem}.")
+        entries.append(entry)
+    return own.append(entries, path)
+
+
+def _lines(file: Path) -> Iterator[Line]:
+    from byname.records import read_table
+    from byname.records.text import read_text
+
+    if file.suffix.lower() in _TABLES:
+        table = read_table(file)
+        for number, row in enumerate([table.columns, *table.iter_rows()], 1):
+            yield number, [(cell or "").strip() for cell in row]
+        return
+    # A comment's own commas say nothing about the separator.
+    text = re.sub(r"(?m)^#.*", "", read_text(file))
+    separator = max("\t,;", key=lambda mark: sum(mark in line for line in text.splitlines()))
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator if separator in text else " ")
+    try:
+        for cells in reader:
+            yield reader.line_num, [cell.strip() for cell in cells]
+    except csv.Error as error:
+        raise BynameError(f"{file}, line {reader.line_num}: {error}. Look for an unclosed quote.") from None
+
+
+def _rows(lines: list[Line], header: list[str], blank: own.Entry) -> Iterator[tuple[int, own.Entry]]:
+    for number, cells in lines:
+        row = {column: cell for column, cell in zip(header, cells, strict=False) if cell}
+        if row.get("kind") == "standard":
+            del row["kind"]
+        yield number, blank._replace(**{column: row[column] for column in blank._fields if column in row})
+
+
+def _listed(
+    lines: list[Line], groups: bool | None, blank: own.Entry, file: Path
+) -> Iterator[tuple[int, own.Entry]]:
+    named = [(number, [cell for cell in cells if not _NUMBER.fullmatch(cell)]) for number, cells in lines]
+    if groups is None:
+        groups = sum(len(names) > 2 for _, names in named) > _SLIPS * len(named)
+    for number, names in named:
+        if not names or not (groups or len(names) == 2):
+            raise BynameError(
+                f"{file}, line {number}: expected a name and its standard, found {len(names)} names. "
+                "Mend the line, or add --groups if each line is a standard and its forms."
+            )
+        standard, *forms = names if groups else reversed(names)
+        for name in forms or [standard]:
+            yield number, blank._replace(name=name, standard=standard)

@@ -1,0 +1,144 @@
+"""`byname catalog`: looking into the catalog, and keeping one's own."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+import polars as pl
+
+from byname import catalog
+from byname.cli.options import FILE, field_option
+from byname.cli.output import note, output_options
+from byname.cli.reading import reading_options
+from byname.errors import BynameError
+from byname.files import check_target
+
+if TYPE_CHECKING:
+    from byname.records import Records
+
+Show = Callable[[pl.DataFrame], None]
+
+
+@click.group("catalog")
+def catalog_command() -> None:
+    """See why names are joined, and keep a catalog of your own, which every command honours."""
+
+
+def _field_of(field: str | None, *names: str) -> str:
+    fields = [field] if field else catalog.fields_of(*names)
+    if len(fields) > 1:
+        raise BynameError(
+            f"{', '.join(names)} could be given names or surnames. Add --field given or surname."
+        )
+    return fields[0]
+
+
+def _report(added: int) -> None:
+    if added:
+        note(f"Added {added:,} {'entry' if added == 1 else 'entries'} to {catalog.own_path()}.")
+    else:
+        note(f"Nothing new: {catalog.own_path()} says so already.")
+
+
+@catalog_command.command()
+@click.argument("a")
+@click.argument("b")
+@field_option
+@click.option("--region", help="The region, or a place in it; otherwise the default culture.")
+@output_options
+def why(a: str, b: str, field: str | None, region: str | None, show: Show) -> None:
+    """Show whether two names are joined, and by which entries."""
+    show(catalog.why(a, b, field=field, region=region))
+
+
+@catalog_command.command()
+@click.argument("names", nargs=-1, required=True, metavar="NAME...")
+@click.argument("standard")
+@field_option
+@click.option("--region", help="Join them in this region only.")
+@click.option("--sex", type=click.Choice(["M", "F"], case_sensitive=False), help="The sex of their bearers.")
+def join(
+    names: tuple[str, ...], standard: str, field: str | None, region: str | None, sex: str | None
+) -> None:
+    """Make each NAME a form of STANDARD."""
+    _report(catalog.join(names, standard, field=_field_of(field, *names, standard), region=region, sex=sex))
+
+
+@catalog_command.command()
+@click.argument("a")
+@click.argument("b")
+@field_option
+def split(a: str, b: str, field: str | None) -> None:
+    """Keep two names apart, whatever the shipped catalog says."""
+    _report(catalog.split(a, b, field=_field_of(field, a, b)))
+
+
+@catalog_command.command()
+@click.argument("files", nargs=-1, required=True, type=FILE)
+@field_option
+@click.option("--top", type=click.IntRange(min=1), help="List only this many of the commonest.")
+@reading_options
+@output_options
+def uncatalogued(
+    files: tuple[Path, ...],
+    field: str | None,
+    top: int | None,
+    read_file: Callable[[Path], "Records"],
+    show: Show,
+) -> None:
+    """List the names in FILES that the catalog lacks, commonest first, with suggested standards.
+
+    Save the list with -o, write yes in its column `accept`, and give it to `byname catalog accept`.
+    """
+    from byname.records import Records
+
+    records = Records.concat([read_file(file) for file in files])
+    show(catalog.uncatalogued(records, field=field, top=top))
+
+
+@catalog_command.command()
+@click.argument("file", type=FILE)
+@click.option("--all", "everything", is_flag=True, help='Take every suggestion that is not marked "no".')
+def accept(file: Path, everything: bool) -> None:
+    """Take the accepted rows of an `uncatalogued` list into your catalog."""
+    _report(catalog.accept(file, everything=everything))
+
+
+@catalog_command.command("import")
+@click.argument("file", type=FILE)
+@field_option
+@click.option("--region", help="The list holds in this region only.")
+@click.option(
+    "--groups/--pairs",
+    default=None,
+    help="A line is a standard and its forms, or a name and its standard. Otherwise judged from the file.",
+)
+def import_(file: Path, field: str | None, region: str | None, groups: bool | None) -> None:
+    """Add a two-column list, a list of groups or an exported table to your catalog."""
+    _report(catalog.import_list(file, field=field, groups=groups, region=region))
+
+
+@catalog_command.command()
+@field_option
+@click.option("--region", help="Only the names of this region.")
+@click.option("--synonyms", is_flag=True, help="Write a synonyms file for Solr and Elasticsearch.")
+@click.option("-o", "--output", type=FILE, help="A table (.csv, .parquet, ...) or a synonyms file (.txt).")
+@click.option("--force", is_flag=True, help="Replace the file if it exists.")
+def export(field: str | None, region: str | None, synonyms: bool, output: Path | None, force: bool) -> None:
+    """Write out the whole catalog, with your own entries."""
+    if output:
+        check_target(output, force=force)
+        catalog.export(output, field=field, region=region, as_synonyms=synonyms, force=force)
+    elif synonyms:
+        click.echo(catalog.synonyms(field or "given", region=region).encode(), nl=False)
+    else:
+        from byname.records import to_csv
+
+        click.echo(to_csv(catalog.entries(field=field, region=region)), nl=False)
+
+
+@catalog_command.command()
+def path() -> None:
+    """Print where your own catalog is kept. Set BYNAME_CATALOG to keep it elsewhere."""
+    click.echo(catalog.own_path())
