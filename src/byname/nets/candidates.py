@@ -1,0 +1,102 @@
+"""Which names are worth weighing against each other, found without comparing every pair.
+
+Two names are candidates when they share a signature and enough of their letters. A signature is a name or one
+of its outlines, whole or less one letter, or its start or end.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from byname.nets.ranges import Floats, Ids, chunks, distinct, pack, spread, unpack
+from byname.nets.spellings import POWERS, WIDTH, Hashes, Letters, Spellings
+
+# Letters and letter pairs that only one name has, less half of those that both have. Of the labelled
+# variants 99% stay within this; of the other names that share a signature, 30%.
+BROAD = 10.0
+# The same for 95% of the labelled variants, at half the work.
+NARROW = 7.0
+# The same for the slips of a letter or two.
+CLOSE = 4.0
+# Pairs are listed this many at a time, to bound memory.
+CHUNK = 1 << 18
+
+_ID = np.uint64(0xFFFFFFFF)
+
+
+def _less_one_letter(letters: Letters, shortest: int) -> tuple[Hashes, NDArray[np.bool_]]:
+    """Each name whole, and without each of its letters if it has `shortest` or more."""
+    letters = letters[:, : np.flatnonzero(letters.any(0)).max(initial=0) + 2]
+    width, present = letters.shape[1], letters > 0
+    before = np.cumsum(letters * POWERS[:width], 1)
+    after = np.cumsum((letters[:, 1:] * POWERS[: width - 1])[:, ::-1], 1)[:, ::-1]
+    long_enough = present[:, shortest, None] if shortest < width else False
+    droppable = present[:, 1:-1] & long_enough & (letters[:, 1:-1] != letters[:, :-2])
+    hashes = np.concatenate([before[:, -1:], before[:, :-2] + after[:, 1:]], 1)
+    return hashes, np.concatenate([present[:, 1:2], droppable], 1)
+
+
+def _first(letters: Letters, count: int) -> tuple[Hashes, NDArray[np.bool_]]:
+    return (letters[:, : count + 1] @ POWERS[: count + 1])[:, None], letters[:, count, None] > 0
+
+
+def signatures(names: Spellings) -> Hashes:
+    """Every signature of every name, as `postings`."""
+    sound, skeleton, _ = names.outlines.swapaxes(0, 1)
+    # The lengths are the shortest at which a signature still finds more labelled variants than it costs.
+    families = [
+        _less_one_letter(names.letters, 3),
+        _less_one_letter(sound, 4),
+        _less_one_letter(skeleton, 5),
+        (names.hashes[:, 3:], names.length[:, None] > 1),
+        _first(names.letters, 3),
+        _first(sound, 5),
+        _first(names.backwards, 4),
+    ]
+    hashes = np.concatenate([hashes + POWERS[family] for family, (hashes, _) in enumerate(families)], 1)
+    return postings(hashes, np.concatenate([valid for _, valid in families], 1))
+
+
+def postings(hashes: Hashes, valid: NDArray[np.bool_]) -> Hashes:
+    """The valid entries of a [name, entry] array: a hash in the upper 32 bits, the name in the lower."""
+    return hashes[valid] * POWERS[0] & ~_ID | np.nonzero(valid)[0].astype(np.uint64)
+
+
+def sharing(wanted: Hashes, listed: Hashes) -> Iterator[tuple[Ids, Ids]]:
+    """The pairs of names that share a hash, in chunks that keep a wanted name's pairs together.
+
+    `wanted` are postings in the order of their names, and `listed` are sorted postings.
+    """
+    asker = (wanted & _ID).astype(np.intp)
+    first = np.searchsorted(listed, wanted & ~_ID)
+    counts = np.searchsorted(listed, wanted | _ID) - first
+    for part in chunks(counts, CHUNK, groups=asker):
+        found = listed.take(spread(first[part], counts[part])) & _ID
+        yield np.repeat(asker[part], counts[part]), found.view(np.int64)
+
+
+def unlikeness(letters: Hashes, pairs: Hashes, other_letters: Hashes, other_pairs: Hashes) -> Floats:
+    count = np.bitwise_count
+    apart = count(letters ^ other_letters) + count(pairs ^ other_pairs)
+    together = count(letters & other_letters) + count(pairs & other_pairs)
+    result: Floats = apart - together * np.float32(0.5)
+    return result
+
+
+def alike(left: Spellings, a: Ids, right: Spellings, b: Ids, within: float) -> NDArray[np.bool_]:
+    bits = (
+        left.letter_bits.take(a),
+        left.pair_bits.take(a),
+        right.letter_bits.take(b),
+        right.pair_bits.take(b),
+    )
+    return unlikeness(*bits) <= within
+
+
+def candidates(
+    queries: Spellings, names: Spellings, listed: Hashes, within: float
+) -> Iterator[tuple[Ids, Ids]]:
+    """The pairs (query, name) in chunks, each pair once. `listed` are the names' sorted signatures."""
+    for a, b in sharing(signatures(queries), listed):
+        yield unpack(distinct(pack(a, b)[alike(queries, a, names, b, within)]))

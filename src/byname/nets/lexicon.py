@@ -1,0 +1,158 @@
+"""The learned net over a vocabulary: for any name, the vocabulary's names that it may be, with their weights."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from byname.files import PathLike
+from byname.nets import candidates
+from byname.nets.kinds import Kind
+from byname.nets.population import NO_COLLECTION, Tally
+from byname.nets.ranges import Floats, Ids, distinct, find, pack, spread, unpack
+from byname.nets.spellings import Hashes
+from byname.nets.terms import TEXT, Terms
+from byname.nets.weights import Kinds, choices, weigh
+
+# Queries are shared among the cores in batches of this many.
+BATCH = 1000
+
+
+class Neighbours(NamedTuple):
+    """Weighted pairs, sorted by query and then by name."""
+
+    query: Ids
+    name: Ids
+    weight: Floats
+    kind: Kinds
+
+    def where(self, kept: NDArray[Any]) -> "Neighbours":
+        return Neighbours(self.query[kept], self.name[kept], self.weight[kept], self.kind[kept])
+
+
+def _reading_postings(terms: Terms) -> Hashes:
+    return candidates.postings(terms.readings.standard, terms.readings.strength > 0)
+
+
+def _could_fit(wild: Terms, patterns: Ids, names: Terms) -> Iterator[tuple[Ids, Ids]]:
+    """For each name with unread letters, the names that hold all its other letters and start as it does."""
+    for pattern in patterns:
+        letters, start = (
+            wild.spellings.letter_bits[pattern],
+            wild.text[pattern].replace(b"_", b"*").split(b"*")[0],
+        )
+        found = np.flatnonzero(names.spellings.letter_bits & letters == letters)
+        found = found[np.strings.startswith(names.text[found], start)]
+        yield np.full(len(found), pattern), found
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """A field's distinct names in alphabetical order, ready for lookups."""
+
+    field: str
+    terms: Terms
+    tally: Tally = NO_COLLECTION
+    model: PathLike | None = None
+
+    @classmethod
+    def build(
+        cls,
+        texts: Sequence[str],
+        field: str,
+        *,
+        counts: Floats | None = None,
+        pieces: float | None = None,
+        region: str | None = None,
+        model: PathLike | None = None,
+    ) -> Self:
+        """From sorted distinct names, and their `counts` among a collection's `pieces` (by default, their sum)."""
+        tally = Tally(0 if counts is None else pieces or float(counts.sum()))
+        return cls(field, Terms.of(texts, field, counts=counts, tally=tally, region=region), tally, model)
+
+    def __len__(self) -> int:
+        return len(self.terms.text)
+
+    @cached_property
+    def signatures(self) -> Hashes:
+        return np.sort(candidates.signatures(self.terms.spellings))
+
+    @cached_property
+    def standards(self) -> Hashes:
+        return np.sort(_reading_postings(self.terms))
+
+    @cached_property
+    def _wild(self) -> Ids:
+        return np.flatnonzero(self.terms.wild)
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return self.terms.arrays() | {"signatures": self.signatures, "standards": self.standards}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any], field: str, tally: Tally, model: PathLike | None) -> Self:
+        lexicon = cls(field, Terms.from_arrays(arrays), tally, model)
+        vars(lexicon).update(signatures=arrays["signatures"], standards=arrays["standards"])
+        return lexicon
+
+    def find(self, texts: Sequence[str]) -> Ids:
+        """Each folded name's number; -1 for those that the vocabulary lacks."""
+        return find(self.terms.text, np.array(texts, TEXT))
+
+    def terms_of(self, texts: Sequence[str], *, region: str | None = None, sex: str | None = None) -> Terms:
+        """Any folded names as terms, with their shares in this collection."""
+        ids = self.find(texts)
+        if (ids >= 0).all() and not sex:
+            return self.terms.take(ids)
+        terms = Terms.of(texts, self.field, tally=self.tally, region=region, sex=sex)
+        terms.share[ids >= 0] = self.terms.share[ids[ids >= 0]]
+        return terms
+
+    def starting_with(self, letters: NDArray[np.bytes_]) -> tuple[Ids, Ids]:
+        """The first number and the count of the names that begin with each letter."""
+        first = np.searchsorted(self.terms.text, letters.astype(TEXT))
+        return first, np.searchsorted(self.terms.text, np.strings.add(letters, b"~").astype(TEXT)) - first
+
+    def _pairs(self, queries: Terms, within: float, initials: bool) -> Iterator[tuple[Ids, Ids]]:
+        yield from candidates.candidates(queries.spellings, self.terms.spellings, self.signatures, within)
+        yield from candidates.sharing(_reading_postings(queries), self.standards)
+        yield from _could_fit(queries, np.flatnonzero(queries.wild), self.terms)
+        yield from ((query, name) for name, query in _could_fit(self.terms, self._wild, queries))
+        if initials:
+            letters = queries.text.astype("S1")
+            first, counts = self.starting_with(letters)
+            # A whole name meets only the initial itself, which sorts first among the names that it starts.
+            counts = np.where(queries.initial, counts, find(self.terms.text, letters.astype(TEXT)) >= 0)
+            yield np.repeat(np.arange(len(first)), counts), spread(first, counts)
+        if partners := choices(self.field).partners:
+            for query, text in enumerate(queries.text.tolist()):
+                names = find(self.terms.text, np.array(partners.get(text, []), TEXT))
+                yield np.full(np.count_nonzero(names >= 0), query), names[names >= 0]
+
+    def neighbours(
+        self, queries: Terms, *, floor: float = 0.0, within: float = candidates.BROAD, initials: bool = True
+    ) -> Neighbours:
+        """Each query's names that weigh at least `floor`. The query itself is among them, if it is listed."""
+
+        def of_batch(first: int) -> Neighbours:
+            batch = queries if count <= BATCH else queries.take(np.arange(first, min(first + BATCH, count)))
+            a, b = unpack(
+                distinct(np.concatenate([pack(*pairs) for pairs in self._pairs(batch, within, initials)]))
+            )
+            found = Neighbours(a + first, b, *weigh(batch, a, self.terms, b, self.field, self.model))
+            return found.where(
+                (found.weight >= floor) & (found.kind != Kind.DIFFERENT) | (found.kind == Kind.EXACT)
+            )
+
+        count = len(queries.text)
+        if count <= BATCH:
+            return of_batch(0)
+        self.arrays()
+        with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+            return Neighbours(
+                *map(np.concatenate, zip(*pool.map(of_batch, range(0, count, BATCH)), strict=True))
+            )

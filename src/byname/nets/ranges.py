@@ -1,0 +1,77 @@
+"""Sparse relations as sorted arrays: each left item owns one range of right items."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ids = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
+
+
+def spread(first: Ids, counts: Ids) -> Ids:
+    """The positions in the ranges that start at `first`, one range after another."""
+    ends = np.cumsum(counts)
+    positions: Ids = np.repeat(first - (ends - counts), counts)
+    positions += np.arange(len(positions))
+    return positions
+
+
+def run_starts(values: NDArray[np.generic]) -> Ids:
+    """Where each run of equal values begins."""
+    new = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=new[1:])
+    return np.flatnonzero(new)
+
+
+def distinct(values: Ids) -> Ids:
+    """The values in order, each once; several times quicker than `np.unique` on whole numbers."""
+    ordered = np.sort(values)
+    return ordered[run_starts(ordered)]
+
+
+def chunks(counts: Ids, size: int, *, groups: Ids) -> list[slice]:
+    """Slices whose counts add up to about `size`, and that keep each run of `groups` together."""
+    if counts.sum() <= size:
+        return [slice(None)]
+    starts = run_starts(groups)
+    cuts = starts[run_starts((np.cumsum(counts) - counts)[starts] // size)].tolist()
+    return [slice(*ends) for ends in zip(cuts, [*cuts[1:], len(counts)], strict=True)]
+
+
+def pack(a: Ids, b: Ids) -> Ids:
+    """Each pair of numbers as one, which sorts by the first and then the second."""
+    return a.astype(np.int64, copy=False) << 32 | b
+
+
+def unpack(pairs: Ids) -> tuple[Ids, Ids]:
+    return pairs >> 32, pairs & 0xFFFFFFFF
+
+
+def numbered(values: Ids) -> tuple[Ids, Ids]:
+    """The distinct values in order, and each value's place among them."""
+    order = np.argsort(values)
+    ordered = values[order]
+    starts = run_starts(ordered)
+    places = np.empty(len(values), np.intp)
+    places[order] = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(values)))
+    return ordered[starts], places
+
+
+def find(ordered: NDArray[Any], wanted: NDArray[Any]) -> Ids:
+    """Where each wanted value stands among the ordered ones; -1 where it is absent."""
+    if not len(ordered):
+        return np.full(len(wanted), -1)
+    places = np.minimum(np.searchsorted(ordered, wanted), len(ordered) - 1)
+    return np.where(ordered[places] == wanted, places, -1)
+
+
+def best_of_runs(groups: Ids, values: Floats) -> Ids:
+    """The position of the first largest value in each run of equal `groups`."""
+    starts = run_starts(groups)
+    if len(starts) == len(groups):
+        return starts
+    largest = np.repeat(np.maximum.reduceat(values, starts), np.diff(starts, append=len(values)))
+    winners = np.flatnonzero(values == largest)
+    return winners[run_starts(groups[winners])]

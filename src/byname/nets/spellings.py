@@ -1,0 +1,111 @@
+"""A vocabulary as arrays: each name's letters and outlines, in the form that the spelling model reads."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from byname import data
+
+# Letters past this many are not compared: hardly a name is longer, and none needs its tail to be known.
+MAX_LETTERS = 22
+# A row of letters has a blank at each end, so that every letter has two neighbours.
+WIDTH = MAX_LETTERS + 2
+# The blank, then a to z.
+ALPHABET = 27
+
+Letters = NDArray[np.uint8]
+Hashes = NDArray[np.uint64]
+
+_CODES = np.zeros(256, np.uint8)
+_CODES[ord("a") : ord("z") + 1] = _CODES[ord("A") : ord("Z") + 1] = np.arange(1, ALPHABET)
+# Powers of an odd constant: a name's hash is the sum of its letters times these, modulo 2**64.
+POWERS = np.cumprod(np.full(WIDTH, 0x9E3779B97F4A7C15, np.uint64))
+
+_LETTER_BIT = np.uint64(1) << np.arange(ALPHABET, dtype=np.uint64)
+_PAIR_BIT = np.uint64(1) << (np.arange(ALPHABET**2, dtype=np.uint32) * np.uint32(0x9E3779B1) >> 26)
+_LETTER_BIT[0] = _PAIR_BIT[0] = 0
+
+
+@cache
+def _rewrites(outline: str) -> list[tuple[bytes, bytes]]:
+    return [
+        (letters.encode(), replacement.encode())
+        for name, choices, replacement in data.rows("nets/outlines.tsv")
+        if name == outline
+        for letters in choices.split()
+    ]
+
+
+def _outline(names: bytes, outline: str) -> bytes:
+    for letters, replacement in _rewrites(outline):
+        names = names.replace(letters, replacement)
+    characters = np.frombuffer(b" " + names, np.uint8)
+    return characters[1:][characters[1:] != characters[:-1]].tobytes()
+
+
+def _joined(texts: Sequence[str]) -> bytes:
+    """All names as one text, each between < and >, so that a rewrite is one pass."""
+    return f"<{'><'.join(texts)}>".encode().translate(None, b"_*") if len(texts) else b""
+
+
+def _letters(names: bytes) -> Letters:
+    rows = np.array(names.split(b">")[:-1], f"S{WIDTH}").view(np.uint8).reshape(-1, WIDTH)
+    letters = _CODES.take(rows)
+    letters[:, -1] = 0
+    return letters
+
+
+def _bits(letters: Letters) -> tuple[Hashes, Hashes]:
+    used = np.ascontiguousarray(letters[:, : np.count_nonzero(letters.any(0)) + 2].T)
+    pairs = used[:-1] * np.uint16(ALPHABET) + used[1:]
+    return np.bitwise_or.reduce(_LETTER_BIT.take(used)), np.bitwise_or.reduce(_PAIR_BIT.take(pairs))
+
+
+def hashes_of(texts: Sequence[str]) -> Hashes:
+    """A number for each name that is the same in every run."""
+    hashes: Hashes = _letters(_joined(texts)) @ POWERS
+    return hashes
+
+
+def bits_of(texts: Sequence[str]) -> tuple[Hashes, Hashes]:
+    """`letter_bits` and `pair_bits` alone, which cost a fraction of the rest."""
+    return _bits(_letters(_joined(texts)))
+
+
+class Spellings(NamedTuple):
+    """One row per name."""
+
+    letters: Letters
+    backwards: Letters
+    length: NDArray[np.int16]
+    # The sound, the skeleton and the shape, as [name, outline, letter].
+    outlines: Letters
+    # The hashes of the letters and of the three outlines.
+    hashes: Hashes
+    # One bit for each letter that the name holds, and one for each pair of neighbouring letters.
+    letter_bits: Hashes
+    pair_bits: Hashes
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> "Spellings":
+        """The arrays for folded names. Marks for unread letters are passed over."""
+        names = _joined([text[:MAX_LETTERS] for text in texts])
+        sounds = _outline(names, "sound")
+        mirrored = names[::-1].translate(bytes.maketrans(b"<>", b"><"))
+        parts = (names, sounds, _outline(sounds, "skeleton"), _outline(names, "shape"), mirrored)
+        rows = _letters(b"".join(parts)).reshape(len(parts), len(texts), WIDTH)
+        letters = rows[0].copy()
+        return cls(
+            letters,
+            rows[4, ::-1].copy(),
+            np.count_nonzero(letters, 1).astype(np.int16),
+            rows[1:4].swapaxes(0, 1).copy(),
+            (rows[:4] @ POWERS).T.copy(),
+            *_bits(letters),
+        )
+
+    def take(self, ids: NDArray[np.integer]) -> "Spellings":
+        return Spellings(*(array.take(ids, 0) for array in self))  # type: ignore[attr-defined]

@@ -1,0 +1,164 @@
+"""The weight of two names: log2 of P(a, b | same person) / (P(a) P(b)), whichever way they are joined."""
+
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from math import log2
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from byname import catalog
+from byname.files import PathLike
+from byname.nets import candidates
+from byname.nets.edits import difference
+from byname.nets.kinds import Kind
+from byname.nets.model import load_model
+from byname.nets.ranges import Flags, Floats, Ids, best_of_runs, find
+from byname.nets.spellings import POWERS, Hashes, hashes_of
+from byname.nets.terms import Terms
+
+# How often two records of one person agree letter for letter in a name, and how often they hold wholly
+# different ones. Labelled pairs cannot teach these rates; `link` estimates them again from its files.
+EXACT_RATE = 0.7
+DIFFERENT_RATE = 0.02
+DIFFERENT = log2(DIFFERENT_RATE)
+# How often an initial, or what could be read of a name, fits the person's name in another record.
+PARTIAL_RATE = 0.85
+# A name that the user has joined to another is nearly as good as that name.
+JOINED_RATE = 0.5
+# A man's name is written as a woman's (Francis, Frances) this many times less often than its spelling suggests.
+ACROSS_SEXES = 0.04
+# The catalog names the kind of a pair unless spelling explains it better by this many bits.
+CATALOG_FIRST = 4.0
+# Names this unlike are not put to the spelling model, which would call them different too.
+HOPELESS = 13.0
+
+Kinds = NDArray[np.uint8]
+
+
+class Choices(NamedTuple):
+    """The pairs that the user has joined or split, as sorted pair hashes, and each name's joins."""
+
+    joined: Hashes
+    vetoed: Hashes
+    partners: dict[bytes, list[bytes]]
+
+
+@lru_cache(maxsize=8)
+def _choices(own: catalog.Catalog, field: str) -> Choices:
+    joined, vetoed = own.joined(field), own.vetoed(field)
+    partners: dict[bytes, list[bytes]] = {}
+    for a, b in joined.iter_rows():
+        partners.setdefault(a.encode(), []).append(b.encode())
+    hashes = (
+        hashes_of(p["a"].to_list()) * POWERS[-1] + hashes_of(p["b"].to_list()) for p in (joined, vetoed)
+    )
+    return Choices(np.sort(next(hashes)), np.sort(next(hashes)), partners)
+
+
+def choices(field: str) -> Choices:
+    return _choices(catalog.load(), field)
+
+
+def chosen(pairs: Hashes, left: Terms, a: Ids, right: Terms, b: Ids) -> Flags:
+    """Which pairs are among those that the user has joined, or split."""
+    if not len(pairs):
+        return np.zeros(len(a), bool)
+    return find(pairs, left.spellings.hashes[a, 0] * POWERS[-1] + right.spellings.hashes[b, 0]) >= 0
+
+
+class Shared(NamedTuple):
+    """The pairs that share a reading, with the best one's weight, strength and kind."""
+
+    pair: Ids
+    weight: Floats
+    strength: Floats
+    kind: Kinds
+
+
+def shared_readings(left: Terms, a: Ids, right: Terms, b: Ids) -> Shared:
+    """P(a, b | same) is P(a) P(t | a) P(b) P(t | b) / P(t), for the standard t that fits both best."""
+    maybe = np.flatnonzero(left.reading_bits.take(a) & right.reading_bits.take(b))
+    ours, theirs = left.readings, right.readings
+    our, their = ours.standard.take(a[maybe], 0), theirs.standard.take(b[maybe], 0)
+    row, i = np.nonzero(our)
+    entry, j = np.nonzero(our[row, i][:, None] == their[row])
+    pair, i = maybe[row[entry]], i[entry]
+    x, y = a[pair], b[pair]
+    strength = ours.strength[x, i] * theirs.strength[y, j]
+    bearers = np.maximum(left.share[x] * ours.strength[x, i], right.share[y] * theirs.strength[y, j])
+    bearers = np.maximum(bearers, np.maximum(ours.standard_share[x, i], theirs.standard_share[y, j]))
+    weight = np.log2(np.maximum(EXACT_RATE * strength / bearers, 1e-9))
+    kind = np.maximum(np.maximum(ours.kind[x, i], theirs.kind[y, j]), Kind.SPELLING)
+    best = best_of_runs(pair, weight)
+    return Shared(pair[best], weight[best], strength[best], kind[best])
+
+
+def sex_gap(left: Terms, a: Ids, right: Terms, b: Ids) -> Floats:
+    """0 for names of the same or unknown sex, up to 1 for a man's and a woman's."""
+    gap: Floats = np.fmax(np.abs(left.readings.female.take(a) - right.readings.female.take(b)), 0)
+    return gap
+
+
+def _fits(a: bytes, b: bytes) -> bool:
+    """Whether either name, with its unread letters, could be the other."""
+    if len(a) == 1 or len(b) == 1:
+        return a[:1] == b[:1]
+    return fnmatchcase(b, a.replace(b"_", b"?")) or fnmatchcase(a, b.replace(b"_", b"?"))
+
+
+def weigh(
+    left: Terms, a: Ids, right: Terms, b: Ids, field: str, model: PathLike | None = None
+) -> tuple[Floats, Kinds]:
+    """The weight and the kind of each pair. Kinds of spelling are told apart by `refine`."""
+    share_a, share_b = left.share.take(a), right.share.take(b)
+    commoner = np.log2(np.maximum(share_a, share_b))
+    weight, kind = np.full(len(a), DIFFERENT, np.float32), np.full(len(a), Kind.DIFFERENT, np.uint8)
+    initial, wild = left.initial.take(a) | right.initial.take(b), left.wild.take(a) | right.wild.take(b)
+
+    near = np.flatnonzero(candidates.alike(left.spellings, a, right.spellings, b, HOPELESS) & ~initial)
+    odds = load_model(field, model).affinity.log_odds(left.spellings, a[near], right.spellings, b[near])
+    weight[near] = odds / np.float32(np.log(2)) - np.log2(share_a[near] * share_b[near]) / 2
+    kind[near] = Kind.SPELLING
+
+    shared = shared_readings(left, a, right, b)
+    kind[shared.pair] = np.where(
+        shared.weight + CATALOG_FIRST > weight[shared.pair], shared.kind, Kind.SPELLING
+    )
+    weight[shared.pair] = np.maximum(weight[shared.pair], shared.weight)
+    if field == "given":
+        weight += np.log2(1 - (1 - ACROSS_SEXES) * sex_gap(left, a, right, b))
+    # No variant is better evidence than the rarer of the two names itself.
+    np.minimum(weight, log2(JOINED_RATE) - np.log2(np.minimum(share_a, share_b)), out=weight)
+    kind[weight <= DIFFERENT] = Kind.DIFFERENT
+    np.maximum(weight, DIFFERENT, out=weight)
+
+    def settle(pairs: Flags | Ids, rate: float, as_kind: Kind) -> None:
+        weight[pairs], kind[pairs] = log2(rate) - commoner[pairs], as_kind
+
+    first_letters = left.spellings.letters[a, 1] == right.spellings.letters[b, 1]
+    settle(left.spellings.hashes[a, 0] == right.spellings.hashes[b, 0], EXACT_RATE, Kind.EXACT)
+    settle(initial & first_letters, PARTIAL_RATE, Kind.INITIAL)
+    if len(unread := np.flatnonzero(wild)):
+        fit = np.array([*map(_fits, left.text[a[unread]].tolist(), right.text[b[unread]].tolist())])
+        weight[unread], kind[unread] = DIFFERENT, Kind.DIFFERENT
+        settle(unread[fit], PARTIAL_RATE, Kind.WILDCARD)
+    own = choices(field)
+    settle(chosen(own.joined, left, a, right, b), JOINED_RATE, Kind.USER)
+    vetoed = chosen(own.vetoed, left, a, right, b)
+    weight[vetoed], kind[vetoed] = DIFFERENT, Kind.DIFFERENT
+    return weight, kind
+
+
+def refine(kind: Kinds, left: Terms, a: Ids, right: Terms, b: Ids) -> Kinds:
+    """Tell misreadings and clerks' contractions from other spellings, for people to read."""
+    differ = difference(left.spellings, a, right.spellings, b)
+    _, sound, skeleton, shape = (left.spellings.hashes[a] == right.spellings.hashes[b]).T
+    fewer, more = np.minimum(differ.left, differ.right), np.maximum(differ.left, differ.right)
+    spelled = (kind == Kind.SPELLING) & ~sound
+    misread = ~skeleton & (fewer > 0) & (shape | (more == 1))
+    contracted = (fewer == 0) & (more > 2) & (differ.start > 1)
+    return np.select(
+        [spelled & misread, spelled & contracted], [Kind.MISREADING, Kind.ABBREVIATION], kind
+    ).astype(np.uint8)

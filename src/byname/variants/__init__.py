@@ -1,1 +1,0 @@
-"""Nets: every method of bringing the variants of a name together."""
