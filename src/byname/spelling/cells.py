@@ -1,0 +1,83 @@
+"""Between a Polars column and the buffers that kernels use.
+
+Compiled work goes through Arrow, without a Python object for each cell. Small work spares that import.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from byname.kernel import Array, Kernel
+
+# The names last seen, at 32 bytes each: enough for the bulk of any population, and within a core's cache.
+MEMORY_BITS = 16
+# What Polars takes to number a row's value.
+SECONDS_A_ROW = 50e-9
+
+
+def pack_texts(texts: Sequence[str]) -> tuple[Array, Array]:
+    """The texts as one UTF-8 buffer, and the offsets of their starts and of the end."""
+    encoded = [text.encode(errors="ignore") for text in texts]
+    return np.frombuffer(b"".join(encoded), np.uint8), np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+
+
+def unpack_texts(buffer: Array, offsets: Array) -> list[str | None]:
+    """The ASCII texts between `offsets`; an empty one is missing."""
+    text = buffer[: offsets[-1]].tobytes().decode()
+    return [text[start:stop] or None for start, stop in pairwise(offsets.tolist())]
+
+
+def pack(cells: pl.Series, *, compiled: bool) -> tuple[Array, Array]:
+    """`pack_texts` for a column without nulls."""
+    if not compiled:
+        return pack_texts(cells.to_list())
+    array = cells.rechunk().to_arrow(compat_level=pl.CompatLevel.oldest())
+    offsets = np.frombuffer(array.buffers()[1], np.int64)[array.offset :][: len(cells) + 1]
+    return np.frombuffer(array.buffers()[2], np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0]
+
+
+def unpack(buffer: Array, offsets: Array, *, compiled: bool) -> pl.Series:
+    """`unpack_texts` as a column."""
+    if not compiled:
+        return pl.Series(unpack_texts(buffer, offsets), dtype=pl.String)
+    import pyarrow as pa
+
+    present = np.packbits(offsets[1:] > offsets[:-1], bitorder="little")
+    # The column may keep the buffer alive, so it gets a copy without the spare room.
+    parts = [pa.py_buffer(part) for part in (present, offsets, buffer[: offsets[-1]].copy())]
+    return pl.Series(pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, parts))
+
+
+def without_repeats(cells: pl.Series) -> tuple[pl.Series, Array]:
+    """A column's values with most or all repeats left out, and each row's position among them."""
+    if not _number_rows.repays(len(cells) * SECONDS_A_ROW):
+        values = cells.unique()
+        return values, cells.replace_strict(values, np.arange(len(values)), return_dtype=pl.UInt32)
+    array = cells.rechunk().to_arrow(compat_level=pl.CompatLevel.newest())
+    views = np.frombuffer(array.buffers()[1], np.int64)[2 * array.offset :][: 2 * len(cells)]
+    memory = np.full((1 << min(MEMORY_BITS, len(cells).bit_length()), 4), -1, np.int64)
+    positions, firsts = np.empty(len(cells), np.uint32), np.empty(len(cells), np.uint32)
+    count = _number_rows(views, memory, positions, firsts, compiled=True)
+    return (cells if count == len(cells) else cells.gather(firsts[:count])), positions
+
+
+@Kernel
+def _number_rows(views: Array, memory: Array, positions: Array, firsts: Array) -> int:
+    """Give each row the number of a remembered row with the same value, or else a new number.
+
+    Polars holds a text in sixteen bytes: the text itself up to twelve, or else where it lies. Equal
+    views are thus equal texts, and a row takes two comparisons.
+    """
+    count = 0
+    for row in range(len(positions)):
+        low, high = views[2 * row], views[2 * row + 1]
+        mixed = (low ^ (low >> 29) ^ high * 0x2545F4914F6CDD1D) * 0x5851F42D4C957F2D
+        slot = mixed >> 64 - MEMORY_BITS & len(memory) - 1
+        if (memory[slot, 0] != low) | (memory[slot, 1] != high):
+            memory[slot, 0], memory[slot, 1], memory[slot, 2] = low, high, count
+            firsts[count] = row
+            count += 1
+        positions[row] = memory[slot, 2]
+    return count

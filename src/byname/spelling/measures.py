@@ -1,0 +1,119 @@
+"""Scoring a candidate pair inside a kernel, and collecting the pairs that pass.
+
+Both measures are bit-parallel: a name of up to `WORD` characters is one bit mask for each character.
+RapidFuzz scores the longer ones, and the arithmetic here is in its order, so the two agree to the last bit.
+"""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from byname.kernel import Array, count_bits
+
+EDITS, LEVENSHTEIN, JARO_WINKLER = range(3)
+# Bits of a signed 64-bit integer that leave room for a carry.
+WORD = 62
+# The score of a pair that is too long for the kernels.
+UNSCORED = -1.0
+# Winkler's constants: a tenth of the remainder for each of four first letters shared, above a Jaro of 0.7.
+PREFIX_WEIGHT, LONGEST_PREFIX, BOOST_ABOVE = 0.1, 4, 0.7
+# Rows that a thread takes at a time, and the pairs that it holds before handing them over.
+ROWS_A_TASK, PAIRS_A_BUFFER = 4096, 1 << 18
+
+# Pairs as `left row << 32 | right row`, and their scores.
+Found = tuple[Array, Array]
+
+
+@dataclass(frozen=True)
+class Join:
+    """Two sorted columns of distinct names, which are one and the same if `within`."""
+
+    left: pl.Series
+    right: pl.Series
+    within: bool
+    measure: int
+    limit: float
+
+
+def scorer(join: Join) -> Any:
+    from rapidfuzz.distance import JaroWinkler, Levenshtein
+
+    return (Levenshtein.distance, Levenshtein.normalized_similarity, JaroWinkler.similarity)[join.measure]
+
+
+def accepted(score: Any, measure: int, limit: float) -> Any:
+    return score <= limit if measure == EDITS else score >= limit
+
+
+def collect(join: Join, probe: Callable[[int, int, Array, Array], tuple[int, int]]) -> Iterator[Found]:
+    """Run `probe(row, stop, pairs, scores)` over the left rows, on as many threads as Polars has.
+
+    A probe returns the row that it reached and the count of pairs that it wrote. It starts no row
+    without room for every right name, so memory follows the result and not the candidates.
+    """
+
+    def task(row: int) -> list[Found]:
+        stop, found = min(row + ROWS_A_TASK, len(join.left)), []
+        room = PAIRS_A_BUFFER + len(join.right)
+        pairs, scores = np.empty(room, np.int64), np.empty(room, np.float64)
+        while row < stop:
+            row, count = probe(row, stop, pairs, scores)
+            found.append(_settle(join, pairs[:count], scores[:count]))
+        return found
+
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        for found in pool.map(task, range(0, len(join.left), ROWS_A_TASK)):
+            yield from found
+
+
+def _settle(join: Join, pairs: Array, scores: Array) -> Found:
+    """Score the long pairs, and copy out those that pass."""
+    if len(long := np.flatnonzero(scores == UNSCORED)):
+        from rapidfuzz.process import cpdist
+
+        a, b = join.left.gather(pairs[long] >> 32), join.right.gather(pairs[long] & 0xFFFFFFFF)
+        scores[long] = cpdist(a.to_list(), b.to_list(), scorer=scorer(join), dtype=np.float64)
+    kept = accepted(scores, join.measure, join.limit)
+    return pairs[kept], scores[kept]
+
+
+def mark(text: Array, start: int, length: int, places: Array) -> None:
+    """Toggle, for each character of a name, the bit of its place. A second call clears them."""
+    for offset in range(min(length, WORD)):
+        places[text[start + offset]] ^= 1 << offset
+
+
+def edits(places: Array, a_length: int, text: Array, b: int, b_length: int) -> int:
+    """The Levenshtein distance from the marked name, by Myers's method (1999)."""
+    up, down = -1, 0
+    for at in range(b, b + b_length):
+        equal = places[text[at]]
+        same = (((equal & up) + up) ^ up) | equal | down
+        plus, minus = (down | ~(same | up)) << 1 | 1, (same & up) << 1
+        up, down = minus | ~(same | plus), plus & same
+    rows = (1 << a_length) - 1
+    return b_length + count_bits(up & rows) - count_bits(down & rows)
+
+
+def jaro_winkler(places: Array, a_length: int, text: Array, b: int, b_length: int, prefix: int) -> float:
+    """The similarity to the marked name, with which this one shares its first `prefix` characters."""
+    reach = max(max(a_length, b_length) // 2 - 1, 0)
+    window, in_a, in_b = (2 << reach) - 1, 0, 0
+    for offset in range(b_length):
+        free = places[text[b + offset]] & window & ~in_a
+        in_a |= free & -free
+        in_b |= (free != 0) << offset
+        window = window << 1 | (offset < reach)
+    matches, crossed = count_bits(in_a), 0
+    if matches == 0:
+        return 1.0 if a_length + b_length == 0 else 0.0
+    while in_b:
+        crossed += places[text[b + count_bits((in_b & -in_b) - 1)]] & in_a & -in_a == 0
+        in_a &= in_a - 1
+        in_b &= in_b - 1
+    jaro = (matches / a_length + matches / b_length + (matches - crossed // 2) / matches) / 3
+    return jaro + prefix * PREFIX_WEIGHT * (1 - jaro) if jaro > BOOST_ABOVE else jaro

@@ -1,0 +1,88 @@
+"""All pairs of similar names, exactly, without comparing every name with every other."""
+
+from collections.abc import Iterator
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from byname.columns import as_series, frame_like
+from byname.errors import BynameError
+from byname.kernel import Array
+from byname.spelling import deletions, letter_sets
+from byname.spelling.measures import EDITS, JARO_WINKLER, LEVENSHTEIN, Found, Join, accepted, scorer
+
+MEASURES = {"jaro_winkler": JARO_WINKLER, "levenshtein": LEVENSHTEIN}
+
+# What RapidFuzz takes for one pair of a full comparison, which is the cheaper way for small inputs.
+SECONDS_A_PAIR = 10e-9
+# Scores of a full comparison held at once: 16 MB.
+BLOCK = 2_000_000
+
+
+def similar_pairs(
+    data: Any,
+    other: Any = None,
+    *,
+    max_edits: int | None = None,
+    min_similarity: float | None = None,
+    measure: str | None = None,
+) -> Any:
+    """Every pair of distinct values within `max_edits`, or at `min_similarity` or more.
+
+    Names are compared as given, character by character, in any script. One column gives each unordered
+    pair once, with `a < b`. Two columns give `a` from `data` and `b` from `other`, equal names included.
+    The frame is sorted, and its third column is `distance` (Levenshtein edits) or `similarity`, by the
+    `measure` "jaro_winkler" (the default) or "levenshtein" (1 - edits / the longer length).
+
+    >>> similar_pairs(["meyer", "meier", "smith"], max_edits=1).rows()
+    [('meier', 'meyer', 1)]
+    """
+    kind, limit = _criterion(max_edits, min_similarity, measure)
+    left = _values(data)
+    right = left if other is None else _values(other)
+    join = Join(left, right, within=other is None, measure=kind, limit=limit)
+    search = deletions if kind == EDITS and limit <= deletions.MOST_EDITS else letter_sets
+    size = len(left) * len(right) / (2 if join.within else 1)
+    found = search.pairs(join) if size and search.probe.repays(size * SECONDS_A_PAIR) else _compare_all(join)
+
+    name, dtype = ("distance", np.int32) if kind == EDITS else ("similarity", np.float64)
+    parts = [pl.DataFrame({"pair": pairs, name: scores.astype(dtype)}) for pairs, scores in found]
+    table = pl.concat([pl.DataFrame({"pair": np.empty(0, np.int64), name: np.empty(0, dtype)}), *parts])
+    pairs, scores = table.sort("pair")
+    a, b = (rows.astype(np.uint32) for rows in (pairs.to_numpy() >> 32, pairs.to_numpy()))
+    return frame_like(pl.DataFrame({"a": left.gather(a), "b": right.gather(b), name: scores}), data)
+
+
+def _values(data: Any) -> pl.Series:
+    return as_series(data).drop_nulls().unique().sort()
+
+
+def _criterion(max_edits: object, min_similarity: object, measure: str | None) -> tuple[int, float]:
+    if (max_edits is None) == (min_similarity is None):
+        raise BynameError("Say how similar a pair must be: give max_edits or min_similarity, but not both.")
+    if measure is not None and measure not in MEASURES:
+        raise BynameError(f'"{measure}" is no measure. Choose from: {", ".join(MEASURES)}.')
+    if max_edits is None:
+        if not (isinstance(min_similarity, Real) and 0 <= float(min_similarity) <= 1):
+            raise BynameError(f"min_similarity is {min_similarity!r}. Give a number from 0 to 1.")
+        return MEASURES[measure or "jaro_winkler"], float(min_similarity)
+    if not (isinstance(max_edits, Integral) and int(max_edits) >= 0):
+        raise BynameError(f"max_edits is {max_edits!r}. Give a whole number from 0.")
+    if measure == "jaro_winkler":
+        raise BynameError("Jaro-Winkler counts no edits. Give min_similarity instead of max_edits.")
+    return EDITS, float(max_edits)
+
+
+def _compare_all(join: Join) -> Iterator[Found]:
+    from rapidfuzz.process import cdist
+
+    left, right = join.left.to_list(), join.right.to_list()
+    step = BLOCK // max(len(right), 1) or 1
+    for row in range(0, len(left), step):
+        first = row + 1 if join.within else 0
+        scores: Array = cdist(left[row : row + step], right[first:], scorer=scorer(join), dtype=np.float64)
+        a, b = np.nonzero(accepted(scores, join.measure, join.limit))
+        kept = (a <= b) | (not join.within)
+        yield ((a + row) << 32 | b + first)[kept], scores[a, b][kept]

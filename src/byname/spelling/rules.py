@@ -1,0 +1,109 @@
+"""Spelling rules as data, and the lookup that finds the first one to fit.
+
+A rule says that some letters, between given neighbours, have a code. Each rule is one bit in a table of
+(first letter, offset, letter found there), so a dozen ANDs test all rules at once, without a branch.
+"""
+
+import itertools
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from byname import data
+from byname.kernel import Array, count_bits
+from byname.spelling.words import ALPHABET, EDGE, GAP, MARGIN
+
+# Rules see four letters back (the b of "brough") and eight from their start ("schtsch" and one more).
+BEHIND, AHEAD = 4, MARGIN
+WINDOW = BEHIND + AHEAD
+# One bit of a signed 64-bit integer is the rule that fits when no other does: skip a letter.
+LAST_RULE = 62
+# Room for the alphabet, or for every combination of six traits.
+SYMBOLS = 64
+
+_ELEMENT = re.compile(r"\[[^]]+]|.")
+
+
+class Rule(NamedTuple):
+    """One line of a rule file. The first three cells each list alternatives, separated by spaces."""
+
+    letters: str
+    before: str
+    after: str
+    only: str
+    codes: str  # one cell, or several parted by tabs
+
+
+def read_rules(name: str, traits: Sequence[str] = ()) -> tuple[Array, Array]:
+    """The tables of a shipped rule file."""
+    lines = data.rows(f"encoders/{name}.tsv")
+    return tabulate((Rule(*cells) for cells in lines), traits)
+
+
+def tabulate(rules: Iterable[Rule], traits: Sequence[str] = ()) -> tuple[Array, Array]:
+    """The tables `fits` and `actions`. An action is the letters used up, then two codes for each cell."""
+    fits = np.zeros((len(ALPHABET), WINDOW + 1, SYMBOLS), np.int64)
+    actions = np.zeros((len(ALPHABET), LAST_RULE + 1, 8), np.int32)
+    actions[:, :, 0] = 1
+    used = [0] * len(ALPHABET)
+    for rule in rules:
+        cells = ([_ELEMENT.findall(text) for text in cell.split() or [""]] for cell in rule[:3])
+        for letters, before, after in itertools.product(*cells):
+            for first in _symbols(letters[0], EDGE) - {EDGE, GAP}:
+                number, used[first] = used[first], used[first] + 1
+                if number == LAST_RULE:
+                    raise ValueError(f"More than {LAST_RULE} rules start with {ALPHABET[first]}.")
+                # The table is built as the rules that each letter forbids, and inverted at the end.
+                for offset, element in enumerate(before + letters + after, BEHIND - len(before)):
+                    if offset != BEHIND:
+                        fits[first, offset, _others(element, first)] |= 1 << number
+                if rule.only:
+                    has = np.arange(SYMBOLS) >> traits.index(rule.only.lstrip("!")) & 1
+                    fits[first, WINDOW, has == rule.only.startswith("!")] |= 1 << number
+                codes = [code for cell in rule.codes.split("\t") for code in _codes(cell, first)]
+                actions[first, number, : 1 + len(codes)] = len(letters), *codes
+    return ~fits & np.array([(1 << count) - 1 | 1 << LAST_RULE for count in used])[:, None, None], actions
+
+
+def _symbols(element: str, first: int) -> set[int]:
+    """The symbols that one element of a pattern stands for."""
+    everything = set(range(len(ALPHABET)))
+    match element:
+        case "^" | "$":
+            return {EDGE}
+        case ".":
+            return everything - {EDGE}
+        case "=":
+            return {first}
+    listed = {ALPHABET.index(letter) for letter in element.strip("[^]")}
+    return everything - listed if element.startswith("[^") else listed
+
+
+def _others(element: str, first: int) -> list[int]:
+    return list(set(range(len(ALPHABET))) - _symbols(element, first))
+
+
+def _codes(cell: str, first: int) -> tuple[int, int]:
+    """A cell's primary and alternate code, each with its first character in the lowest byte."""
+    sounds = cell.replace("=", ALPHABET[first].upper()).encode().split(b"|")
+    return int.from_bytes(sounds[0], "little"), int.from_bytes(sounds[-1], "little")
+
+
+def find_rule(letters: Array, at: int, traits: int, fits: Array) -> int:
+    """The number of the first rule that fits at this letter, in a name that has these traits."""
+    letter = letters[at]
+    fitting = fits[letter, WINDOW, traits]
+    for offset in range(WINDOW):
+        fitting &= fits[letter, offset, letters[at - BEHIND + offset]]
+    return count_bits((fitting & -fitting) - 1)
+
+
+def append(keys: Array, end: int, code: int) -> int:
+    """Write a code's characters at `end`, and return the new end."""
+    while code:
+        keys[end] = code & 255
+        end += 1
+        code >>= 8
+    return end
