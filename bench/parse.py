@@ -27,8 +27,11 @@ FORMS = {
 }
 # nameparser keeps nothing between names, so a sample gives its rate.
 PEER_SAMPLE = 3_000
-# nameparser 3 has `parse` where earlier versions have `HumanName`.
-peer_parse = getattr(nameparser, "parse", None) or nameparser.HumanName
+
+
+def peer_surname(name: str) -> str:
+    """nameparser's surname. Version 3 has `parse` where earlier ones have `HumanName`."""
+    return nameparser.parse(name).family if hasattr(nameparser, "parse") else nameparser.HumanName(name).last
 
 
 def mixed_names(people: pl.DataFrame, size: int) -> pl.Series:
@@ -63,8 +66,18 @@ def report(label: str, cells: pl.Series, field: str | None) -> None:
         print(f"{row} | |")
         return
     sample = cells.sample(min(PEER_SAMPLE, len(cells)), seed=0).to_list()
-    peer = seconds(lambda: [peer_parse(name) for name in sample]) * len(cells) / len(sample)
+    peer = seconds(lambda: [peer_surname(name) for name in sample]) * len(cells) / len(sample)
     print(f"{row} {peer * 1000:.0f} ms | {peer / own:.1f}x |")
+
+
+def report_splits(people: pl.DataFrame) -> None:
+    """How often a record's two cells, joined by a space, are split where they were joined."""
+    sample = people.drop_nulls().filter(pl.all_horizontal(pl.all().str.contains("^[A-Z][A-Z ]*$")))
+    sample = sample.sample(PEER_SAMPLE, seed=0)
+    names = sample["given"] + " " + sample["surname"]
+    own = parse_column(names).cells["surname"].eq_missing(sample["surname"]).mean()
+    peer = (pl.Series([peer_surname(name) for name in names]) == sample["surname"]).mean()
+    print(f"\nSurname recovered from {len(names):,} joined names: byname {own:.2%}, nameparser {peer:.2%}")
 
 
 def main() -> None:
@@ -82,6 +95,7 @@ def main() -> None:
     report("Whole names, eight forms", mixed_names(people, options.size), None)
     report("Given names, Union Army", people["given"], "given")
     report("Surnames, Union Army", people["surname"], "surname")
+    report_splits(people)
 
 
 if __name__ == "__main__":

@@ -1,17 +1,24 @@
-"""Taking titles, suffixes, bynames and placeholders out of a name, and leaving the names that look like them."""
+"""Taking titles, suffixes, bynames and placeholders out of a name, but not names that look like them."""
 
 from byname.names.layout import Layout
+from byname.names.order import IBERIAN
 from byname.names.units import Part, Unit, is_particle
-from byname.names.words import LIKELY, Word
+from byname.names.words import LIKELY, SURE, Word
 
 
-def strip_segment(words: list[Word], layout: Layout, *, names_before: int) -> list[Word]:
+def strip_segment(
+    words: list[Word], layout: Layout, *, names_before: int = 0, is_royal: bool = False
+) -> list[Word]:
     """The words between two commas that belong to the name proper; the others go to `layout`.
 
     `names_before` counts the names in earlier segments: after a whole name, a doubtful word is no name.
+    `is_royal` says that a ruler's title follows the next comma.
     """
     kept: list[Word] = []
+    resume = 0
     for index, word in enumerate(words):
+        if index < resume:
+            continue
         if not word.entries and word.kind != "number":
             kept.append(word)
             continue
@@ -33,7 +40,10 @@ def strip_segment(words: list[Word], layout: Layout, *, names_before: int) -> li
             if not kept and not names_before:
                 _add_byname(after[1:], layout)
             break
-        if _is_suffix(word, after, names, is_apart, layout):
+        opens_name = "titles" in word.entries and bool(after) and not kept and not names_before
+        if not opens_name and _is_suffix(
+            word, after, names, is_apart, is_royal or "personal" in layout.title_roles
+        ):
             layout.suffixes.append(word.tokens)
             layout.generation = layout.generation or word.entries["suffixes"].role or None
         elif "titles" in word.entries and (is_apart or _is_title(word, kept, after)):
@@ -43,10 +53,7 @@ def strip_segment(words: list[Word], layout: Layout, *, names_before: int) -> li
                 continue  # "the Rev. John Hale"
             end = next((at for at, later in enumerate(after) if _ends_byname(later, after[0])), len(after))
             _add_byname(after[:end], layout)
-            rest = [
-                later for later in after[end:] if later.role("particles") != "byname" or later is not word
-            ]
-            return kept + strip_segment(rest, layout, names_before=names_before + names + 1)
+            resume = index + 1 + end
         elif word.kind != "number" and not (word.role("particles") == "byname" and word.lowered):
             kept.append(word)
     return kept
@@ -78,73 +85,59 @@ def _has_domain(title: Word, after: list[Word], opens_segment: bool) -> bool:
     if after[0].shape.key == "of":
         # "John Bishop of Salem" is a Mr. Bishop.
         return opens_segment or title.entries["titles"].also != "surname"
-    return (
-        opens_segment
-        and after[0].lowered
-        and is_particle(after[0])
-        and after[-1].kind == "word"
-        and not (is_particle(after[-1]))
-    )
+    return opens_segment and after[0].lowered and is_particle(after[0]) and not is_particle(after[-1])
 
 
 def _is_title(word: Word, kept: list[Word], after: list[Word]) -> bool:
     entry = word.entries["titles"]
-    if not entry.also or (word.shape.end == "." and after):
+    if not entry.also or (word.shape.end == "." and (after or word.zone != "surname")):
         return True
     names = [later for later in after if later.is_name or later.kind == "gap"]
     if not names or word.zone == "surname":
         return False
-    if "titles" in names[0].entries and not names[0].entries["titles"].also and not kept:
-        return True
+    following = names[0]
     if kept:
         # "Otto Graf von Bismarck"
-        return entry.language != "en" and is_particle(names[0]) and names[0].lowered
-    if entry.also == "surname":
-        return word.zone is None or names[0].zone == "given"
+        return entry.language != "en" and is_particle(following) and following.lowered
+    if "titles" in following.entries and (len(names) > 1 or not following.entries["titles"].also):
+        return entry.also != "given"
+    if word.zone == "given" and not (following.zone == "given" and following.kind == "word"):
+        # "Bishop /Hale/" and "JUDGE H" have no other given name.
+        return False
+    is_whole = word.zone is None or names[-1].zone == "surname"
     if entry.also == "given":
         # "Don Pedro Ruiz", but "Don Whitford" and "Earl John Smith".
-        cue = names[0].shape.cue
-        is_iberian = entry.language != "en" and (names[0].lean > 0 or word.zone == "given")
-        is_iberian &= any(name.shape.cue and name.shape.cue.language in ("es", "pt") for name in names)
-        return is_iberian and (len(names) > 1 or (cue is not None and cue.role == "given"))
-    if names[0].zone == "surname" or names[0].kind == "initial":
-        return sum(name.kind == "initial" for name in names) > 1 and word.zone is None
-    if len(names) > 1 and "titles" in names[0].entries:
-        return True
-    if word.zone == "given":
-        return names[-1].zone == "surname" and names[0].lean > 0
-    return len(names) > 1 or (entry.role == "personal" and names[0].lean >= LIKELY) or word.lean == 0
+        is_iberian = entry.language != "en" and any(name.language in IBERIAN for name in names)
+        return is_iberian and is_whole and following.lean > 0 and (len(names) > 1 or following.lean == SURE)
+    if entry.also == "either":
+        if following.kind == "initial":
+            return sum(name.kind == "initial" for name in names) > 1
+        return is_whole and (len(names) > 1 or (entry.role == "personal" and following.lean >= LIKELY))
+    return True
 
 
-def _is_suffix(word: Word, after: list[Word], names: int, is_apart: bool, layout: Layout) -> bool:
+def _is_suffix(word: Word, after: list[Word], names: int, is_apart: bool, is_royal: bool) -> bool:
+    """Whether a word is a suffix after so many `names`. `is_royal`: a ruler's title stands elsewhere."""
     entry = word.entries.get("suffixes")
     if entry is None:
         return False
     if not entry.also:
         # Alone among the given names, JR is more likely two initials.
-        is_initials = word.zone == "given" and word.shape.case == "upper" and len(word.shape.key) == 2
-        return bool(names or after or word.shape.end or layout.titles) or not is_initials
+        is_initials = word.zone == "given" and word.shape.is_short and len(word.shape.key) == 2
+        return bool(names or after or word.shape.end or is_apart) or not is_initials
     is_last = all("suffixes" in later.entries or not later.is_name for later in after)
-    is_ruler = bool(after) and (after[0].role("particles") == "byname" or "titles" in after[0].entries)
-    if word.kind == "initial" or word.shape.key in ("vi", "ix", "xi"):
-        if word.shape.case == "title":
-            return False
-        if names == 1 and (is_ruler or (is_last and "personal" in layout.title_roles)):
-            return True
-        if word.kind == "word" and word.zone is None:
-            return is_last and names > 0
-    if not is_last and not is_ruler:
+    has_realm = bool(after) and (after[0].role("particles") == "byname" or "titles" in after[0].entries)
+    is_ordinal = entry.role not in ("", "jr", "sr") and entry.language == "en"
+    if (is_ordinal and word.shape.case == "title") or not (is_last or has_realm):
         return False
+    if is_ordinal and names == 1 and (has_realm or is_royal or (word.kind == "word" and not word.zone)):
+        return True
     if word.zone == "given":
-        return is_apart or (
-            names > 0
-            and word.kind == "word"
-            and entry.role in ("jr", "sr")
-            and (len(word.shape.key) > 3 or word.shape.end == ".")
-        )
-    return is_apart or names > (
-        0 if word.zone == "surname" or word.shape.end == "." and word.kind == "word" else 1
-    )
+        # "JOHN JUNIOR" and "John Jun.", but not "JOHN V" or "MARY JUN".
+        is_spelled = not word.shape.is_short or word.shape.end == "."
+        return is_apart or (names > 0 and entry.role in ("jr", "sr") and is_spelled)
+    is_marked = word.zone == "surname" or (word.shape.end == "." and word.kind == "word")
+    return is_apart or names > (0 if is_marked else 1)
 
 
 def mark_placeholders(words: list[Word], layout: Layout) -> list[Word]:
@@ -161,6 +154,6 @@ def mark_placeholders(words: list[Word], layout: Layout) -> list[Word]:
 
 
 def _stands_for_given(word: Word, before: list[Word], after: list[Word]) -> bool:
-    """Whether a word such as Baby or Child is where the given name belongs, and not where the surname does."""
+    """Whether a word such as Baby or Child stands where the given name belongs."""
     is_first = not any(other.is_name and other.zone == word.zone for other in before)
     return word.zone != "surname" and (is_first or (word.lowered and not after))

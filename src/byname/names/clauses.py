@@ -55,14 +55,14 @@ def _is_meant(word: Word) -> bool:
 def _marker(words: list[Word], index: int) -> Entry | None:
     word = words[index]
     marker = word.entries.get("markers")
-    if marker is None or marker.role == "and" or not _is_meant(word):
+    if marker is None or marker.role in ("and", "note") or not _is_meant(word):
         return None
     after = words[index + 1] if index + 1 < len(words) else None
     if after is None or not (after.is_name or after.inside or after.kind == "gap"):
         return None
     if index == 0 and ("titles" in word.entries or marker.role == "or"):
         return None
-    # Outside the slashes of "Anna Nee /Smith/" or before them, a capitalized word is still a name.
+    # In "Anna Nee /Smith/" the slashes show that Nee is a name.
     return marker if after.zone == word.zone or word.shape.case != "title" or len(word.tokens) > 1 else None
 
 
@@ -78,13 +78,12 @@ def _without_remarks(words: list[Word]) -> list[Word]:
         if word.inside:
             inside = [inner for inner in word.inside if inner.role("markers") != "note"]
             names = [inner for inner in inside if inner.is_name]
+            is_remark = bool(kept and names) and all(map(_is_remark, names))
             if inside and _marker([word, *inside], 1):
                 kept += [*inside, Word([], word.shape, "end")]
             elif names and all(_is_affix(inner) for inner in names):
                 kept += names
-            elif names and all(_is_remark(inner) for inner in names) and kept:
-                continue
-            elif any(inner.kind == "number" for inner in inside) or not inside:
+            elif is_remark or not inside or any(inner.kind == "number" for inner in inside):
                 continue
             elif names or not _is_doubt(inside[0], words, index):
                 word.inside = inside

@@ -7,6 +7,7 @@ share a pattern. Each pattern is laid out once, and Polars fills the layouts wit
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from byname.errors import BynameError
@@ -18,7 +19,7 @@ from byname.names.limits import MAX_NAME_LENGTH, check_length
 from byname.names.model import FIELD, OWNER, ROLE, ParsedColumn
 from byname.names.single import check_field
 from byname.names.tokens import CHUNK, MIN_ROOT_LETTERS, SHORT_LETTERS, Shape, tokens_of
-from byname.names.words import Pattern, needs_frequencies
+from byname.names.words import Pattern, Trait, needs_frequencies, trait_of
 from byname.places import check_region
 
 # A token's texts, in the order in which they are stacked into one column.
@@ -26,6 +27,7 @@ _FORMS = ("written", "text", "stem", "respelled")
 _WRITTEN = ("given", "surname", "patronymic")
 _LEANS = 2 * MAX_LEAN + 1
 _NUMBER = pl.UInt32()
+_Row = tuple[Any, ...]
 
 
 def parse_column(
@@ -60,14 +62,19 @@ def _parse_distinct(cells: pl.DataFrame, field: str | None) -> ParsedColumn:
     tokens = chunks.join(
         vocabulary.select("chunk", "shape").with_row_index("token"), on="chunk", maintain_order="left_right"
     )
-    tokens = tokens.with_columns(code=_codes(tokens, vocabulary, shapes, field))
-    codes = tokens.with_row_index("start").group_by("distinct").agg(pl.col("start").first(), "code")
+    code, traits = _traits(tokens, vocabulary, shapes, field)
+    codes = (
+        tokens.with_columns(code=code)
+        .with_row_index("start")
+        .group_by("distinct")
+        .agg(pl.col("start").first(), "code")
+    )
     cells = cells.join(codes, on="distinct", how="left", maintain_order="left")
     patterns = cells.select("code", "region").drop_nulls().unique().with_row_index("pattern")
     cells = cells.join(patterns, on=["code", "region"], how="left", maintain_order="left")
     cells = cells.select("distinct", "pattern", "start")
 
-    facts, slots, written = _layouts(patterns, shapes, field)
+    facts, slots, written = _layouts(patterns, traits, field)
     texts = pl.concat([vocabulary[form] for form in _FORMS], rechunk=True)
 
     def filled(template: pl.DataFrame) -> pl.DataFrame:
@@ -136,36 +143,43 @@ def _vocabulary(chunks: pl.Series) -> tuple[pl.DataFrame, list[Shape]]:
     return pl.concat([plain, _frame(others, schema)], rechunk=True), list(numbers)
 
 
-def _codes(
+def _traits(
     tokens: pl.DataFrame, vocabulary: pl.DataFrame, shapes: list[Shape], field: str | None
-) -> pl.Series:
-    """Each token's shape, lean and sex as one number. In a known field, few cells need the last two."""
-    neutral = (tokens["shape"].cast(pl.Int32) * _LEANS + MAX_LEAN) * len(SEXES)
-    asking = [number for number, shape in enumerate(shapes) if needs_frequencies(shape)]
-    if field and not asking:
-        return neutral
-    lean, sex = leanings(vocabulary["respelled"])
-    known = (lean * len(SEXES) + sex).gather(tokens["token"])
-    if field:
-        cells = tokens.filter(pl.col("shape").is_in(asking))["distinct"]
-        known *= tokens["distinct"].is_in(cells.implode()).cast(pl.Int32)
-    return neutral + known
+) -> tuple[pl.Series, list[Trait]]:
+    """The number of each token's trait, and the traits."""
+    packed = (tokens["shape"].cast(pl.Int32) * _LEANS + MAX_LEAN) * len(SEXES)
+    if field is None:
+        packed += _packed_leanings(vocabulary["respelled"]).gather(tokens["token"])
+    else:
+        asks = pl.col("shape").is_in([at for at, shape in enumerate(shapes) if needs_frequencies(shape)])
+        cells = tokens.filter(asks)["distinct"].implode()
+        rows = tokens.with_row_index().filter(pl.col("distinct").is_in(cells))
+        rows = rows.filter(pl.col("distinct").is_duplicated())
+        if len(rows):
+            found = _packed_leanings(vocabulary["respelled"].gather(rows["token"]))
+            packed = packed.scatter(rows["index"], packed.gather(rows["index"]) + found)
+    numbers: dict[Trait, int] = {}
+    codes = np.zeros(len(shapes) * _LEANS * len(SEXES), np.uint32)
+    for value in packed.unique():
+        rest, sex = divmod(value, len(SEXES))
+        shape, lean = divmod(rest, _LEANS)
+        codes[value] = numbers.setdefault(trait_of(shapes[shape], lean - MAX_LEAN, sex), len(numbers))
+    return pl.Series(codes[packed.to_numpy()]), list(numbers)
 
 
-def _layouts(patterns: pl.DataFrame, shapes: list[Shape], field: str | None) -> tuple[pl.DataFrame, ...]:
-    """For each pattern: its sex and suffix, the tokens of its pieces, and the tokens of its written fields."""
+def _packed_leanings(texts: pl.Series) -> pl.Series:
+    lean, sex = leanings(texts)
+    return lean * len(SEXES) + sex
+
+
+def _layouts(patterns: pl.DataFrame, traits: list[Trait], field: str | None) -> tuple[pl.DataFrame, ...]:
+    """For each pattern: its sex and suffix, the tokens of its pieces, and those of its written fields."""
     regions = {region: check_region(region) if region else None for region in patterns["region"].unique()}
-    decoded = {
-        code: (
-            shapes[code // len(SEXES) // _LEANS],
-            code // len(SEXES) % _LEANS - MAX_LEAN,
-            code % len(SEXES),
-        )
-        for code in patterns["code"].explode().drop_nulls().unique()
-    }
-    facts, slots, written = [], [], []
+    facts: list[_Row] = []
+    slots: list[_Row] = []
+    written: list[_Row] = []
     for number, codes, region in patterns.iter_rows():
-        pattern = tuple(decoded[code] for code in codes)
+        pattern = tuple(traits[code] for code in codes)
         layout = lay_out(pattern, field, regions[region])
         facts.append((number, layout.sex, layout.generation))
         slots += _slot_rows(number, layout)
@@ -184,19 +198,20 @@ def _layouts(patterns: pl.DataFrame, shapes: list[Shape], field: str | None) -> 
     )
 
 
-def _slot_rows(number: int, layout: Layout) -> Iterator[tuple[Any, ...]]:
+def _slot_rows(number: int, layout: Layout) -> Iterator[_Row]:
     for owner, person in [("self", layout), *layout.relatives]:
         for field, role, position, tokens, form in person.slots():
             for at, token in enumerate(tokens):
                 yield number, at == 0, "", token, _FORMS.index(form), owner, field, role, position
 
 
-def _written_rows(number: int, layout: Layout, pattern: Pattern) -> Iterator[tuple[Any, ...]]:
+def _written_rows(number: int, layout: Layout, pattern: Pattern) -> Iterator[_Row]:
     for column, tokens in enumerate(layout.written().values()):
         for at, (glue, token) in enumerate(spaced(tokens, pattern)):
             yield number, at == 0, glue, token, _FORMS.index("written"), column
 
 
-def _frame(rows: list[tuple[Any, ...]], schema: dict[str, Any]) -> pl.DataFrame:
-    # Polars builds a frame from columns several times as fast as from rows.
-    return pl.DataFrame(list(zip(*rows, strict=True)) or None, schema=schema, orient="col")
+def _frame(rows: list[_Row], schema: dict[str, Any]) -> pl.DataFrame:
+    # Polars builds a frame from columns faster than from rows.
+    columns = list(zip(*rows, strict=True)) or [()] * len(schema)
+    return pl.DataFrame(dict(zip(schema, columns, strict=True)), schema=schema)

@@ -1,7 +1,7 @@
 """From a pattern of token shapes to a layout.
 
-The steps: find the phrases and brackets (`words`); cut off the clauses that markers introduce; take out titles
-and suffixes (`affixes`); join particles (`units`); tell given names from surnames (`order`); give `roles`.
+The steps, a module each: find phrases and brackets (`words`); cut at markers (`clauses`); take out titles and
+suffixes (`affixes`); join particles (`units`); tell given names from surnames (`order`); give `roles`.
 """
 
 from functools import lru_cache
@@ -24,6 +24,9 @@ def lay_out(pattern: Pattern, field: str | None, region: str | None) -> Layout:
 
 def _person(words: list[Word], languages: frozenset[str]) -> Layout:
     layout = Layout()
+    if all(word.is_name and not word.entries for word in words):
+        layout.units = _arranged(units_of(words), layout, languages)
+        return layout
     head, clauses = split_clauses(words)
     layout.sexes.update(clause.marker.sex for clause in clauses)
     surnames = [unit for clause in clauses for unit in _clause(clause, layout, languages)]
@@ -38,14 +41,21 @@ def _name_proper(words: list[Word], layout: Layout, languages: frozenset[str]) -
     words = with_trailing_particles(mark_placeholders(_apply_commas(words, layout), layout))
     units = units_of(words)
     _open_supplied(units)
+    return _arranged(units, layout, languages)
+
+
+def _arranged(units: list[Unit], layout: Layout, languages: frozenset[str]) -> list[Unit]:
+    """The units with their fields and roles."""
     proper = [unit for unit in units if not unit.bracket]
     if proper and not proper[0].field:
         assigned = assign_fields(proper, layout, languages)
         if len(assigned) > len(proper):
             units = [*assigned, *(unit for unit in units if unit.bracket)]
         proper = assigned
+    assign_roles(proper, layout, languages)
+    if len(proper) == len(units):
+        return units
     place_asides(units, layout)
-    assign_roles([unit for unit in units if unit.role != "reading" and not unit.bracket], layout, languages)
     # "Mary (Turner) Smith" is Mary Smith, née Turner.
     return sorted(units, key=lambda unit: bool(unit.bracket) and unit.role == "birth")
 
@@ -75,11 +85,14 @@ def _apply_commas(words: list[Word], layout: Layout) -> list[Word]:
         for index, segment in enumerate(segments):
             _set_zone(segment, "given" if index else "surname")
     kept: list[list[Word]] = []
-    for segment in segments:
+    for segment, following in zip(segments, [*segments[1:], []], strict=True):
+        is_royal = (
+            bool(following) and following[0].role("titles") is not None and following[0].shape.end != "."
+        )
         names = sum(word.is_name and not is_particle(word) for words in kept for word in words)
         # After a whole name, words in lower case are a remark: "John Smith, farmer".
         is_remark = names > 1 and all(word.lowered and not word.entries for word in segment)
-        if not is_remark and (rest := strip_segment(segment, layout, names_before=names)):
+        if not is_remark and (rest := strip_segment(segment, layout, names_before=names, is_royal=is_royal)):
             kept.append(rest)
     if is_whole and len(kept) > 1 and kept[0][0].zone is None:
         if _is_whole_name(kept[0]) and all(word.lean <= 0 for word in kept[1]):
@@ -149,7 +162,7 @@ def _clause(clause: Clause, layout: Layout, languages: frozenset[str]) -> list[U
         return [Unit(unit.parts, unit.head, "surname", "married") for unit in surnames]
     zone = words[0].zone if words else None
     _set_zone(words, "surname")
-    words = mark_placeholders(strip_segment(words, layout, names_before=0), layout)
+    words = mark_placeholders(strip_segment(words, layout), layout)
     units = [unit for unit in units_of(words) if unit.parts]
     is_given = role == "alias" or len(units) > 1
     for unit in units:
@@ -173,7 +186,7 @@ def _relative(words: list[Word], languages: frozenset[str], is_slashed: bool) ->
 
 
 def _add_parents(words: list[Word], layout: Layout, languages: frozenset[str], is_slashed: bool) -> None:
-    """ "son of William and Mary Smith": the father, then the mother, who may share the one surname."""
+    """One parent or both, who may share a surname: "son of William and Mary Smith"."""
     joints = (at for at, word in enumerate(words) if word.kind == "&" or word.role("markers") == "and")
     cut = next(joints, len(words))
     parents = [_relative(half, languages, is_slashed) for half in (words[:cut], words[cut + 1 :]) if half]

@@ -1,4 +1,4 @@
-"""The grammar's answer: which tokens make which piece. It holds no text, so it serves every name of a pattern."""
+"""Which tokens make which piece. A layout holds no text, so it serves every name of its pattern."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ MAX_POSITION = 255
 
 
 class Slot(NamedTuple):
-    """A piece, as the tokens that it is made of. `form` says which of their texts: text, stem or respelled."""
+    """A piece, as the tokens that make it. `form` says which of their texts: text, stem or respelled."""
 
     field: str
     role: str

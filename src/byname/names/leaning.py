@@ -11,10 +11,10 @@ from byname.names.frequencies import frequencies
 
 # The share of a name that a table lacks: about that of the rarest names in it.
 UNSEEN_SHARE = 2e-7
-# A lean counts steps of this many nats (odds of 7 to 1) from -4, surely a surname, to 4, surely a given name.
+# A lean counts steps of this many nats (odds of 7 to 1) from -3, surely a surname, to 3, surely a given name.
 # It is coarse so that many names share a pattern, which is then parsed once.
 LEAN_STEP = 2.0
-MAX_LEAN = 4
+MAX_LEAN = 3
 # Clerks' errors give even John a few women, so a sex is a large majority.
 SEX_MAJORITY = 0.9
 SEXES = ("", "F", "M")

@@ -20,7 +20,7 @@ class Entry(NamedTuple):
 
 
 def script_of(word: str) -> str:
-    """ "latin", "cjk" (Chinese, Japanese and Korean) or "other", by the first letter."""
+    """By the first letter: latin, cjk (Chinese, Japanese and Korean) or other."""
     first = next(filter(str.isalpha, word), "a")
     if (
         first < "\u0370"
@@ -32,25 +32,35 @@ def script_of(word: str) -> str:
     return "cjk" if "\u3005" <= first < "\ua000" or "\uac00" <= first < "\ud7b0" else "other"
 
 
-def key_of(word: str) -> str:
-    """How a word is looked up. Scripts are kept apart, so that the Russian сын is not the Polish syn."""
-    if "/" in word or word[0].isdigit():
-        return word.lower().rstrip(".")
+def cue_key(word: str) -> str:
+    """A word without its accents. Scripts are kept apart, so that the Russian сын is not the Polish syn."""
     script = "latin" if word.isascii() else script_of(word)
     return fold(word) if script == "latin" else word if script == "cjk" else "~" + fold(word)
 
 
+def key_of(word: str) -> str:
+    """How a word is looked up in the lists. Latin accents count, so that Lê and Văn are no particles."""
+    if "/" in word or word[0].isdigit():
+        return word.lower().rstrip(".")
+    if word.isascii() or script_of(word) != "latin":
+        return cue_key(word)
+    return "".join(filter(str.isalpha, word.lower()))
+
+
 @cache
 def phrases() -> dict[tuple[str, ...], dict[str, Entry]]:
-    """Each listed word or phrase, with its entry in every list that has it."""
+    """Each listed word or phrase, with and without its accents, and its entry in every list that has it."""
     found: dict[tuple[str, ...], dict[str, Entry]] = {}
     for name in LISTS:
         for phrase, *cells in rows(f"names/{name}.tsv"):
-            entry, keys = Entry(*cells), tuple(map(key_of, re.split("[ -]", phrase)))
-            if entry.role != "fused":
+            entry, words = Entry(*cells), phrase.replace("-", " ").split()
+            spellings = [tuple(map(key_of, words))]
+            if not phrase.isascii():
+                spellings.append(tuple(map(cue_key, words)))
+            if name == "placeholders":
+                spellings.append(("".join(spellings[-1]),))
+            for keys in spellings if entry.role != "fused" else ():
                 found.setdefault(keys, {}).setdefault(name, entry)
-            if name == "placeholders" and len(keys) > 1:
-                found.setdefault(("".join(keys),), {}).setdefault(name, entry)
     return found
 
 
@@ -86,7 +96,7 @@ def ending_pattern() -> str:
 def cues() -> dict[str, Entry]:
     """Names that point to a language; an entry's role is the name's field."""
     return {
-        key_of(name): Entry(language, field, sex)
+        cue_key(name): Entry(language, field, sex)
         for language, field, sex, names in rows("names/cues.tsv")
         for name in names.split()
     }

@@ -49,7 +49,7 @@ class Name:
 
 
 class ParsedColumn(NamedTuple):
-    """`cells` has a row for each row of the input; `pieces` has one for each piece, and `cell` names its row."""
+    """`cells` has a row for each row of the input; `pieces` has one for each piece."""
 
     cells: pl.DataFrame
     pieces: pl.DataFrame

@@ -9,8 +9,8 @@ from byname.names.words import LIKELY, SURE, Word
 IBERIAN = frozenset({"es", "pt", "ca"})
 NORDIC = frozenset({"no", "sv", "da", "is", "fi"})
 EAST_ASIAN = frozenset({"zh", "ko", "vi", "ja"})
-# Few names are written surname first without a comma, so the leans must differ by odds of thousands to one.
-REVERSING_GAP = 5
+# Few names are written surname first without a comma, so the leans must differ by odds of hundreds to one.
+REVERSING_GAP = 4
 
 
 def assign_fields(units: list[Unit], layout: Layout, languages: frozenset[str]) -> list[Unit]:
@@ -43,9 +43,7 @@ def _split_characters(unit: Unit) -> list[Unit]:
 def _is_given_alone(unit: Unit, layout: Layout) -> bool:
     if unit.particles or unit.head.shape.script == "cjk":
         return False
-    has_byname = any(other.role == "byname" for other in layout.units)
-    has_ordinal = layout.generation not in (None, "jr", "sr")
-    if unit.is_initial or "personal" in layout.title_roles or has_byname or has_ordinal or layout.relatives:
+    if unit.is_initial or "personal" in layout.title_roles or _is_ruler(layout) or layout.relatives:
         return unit.lean > -SURE
     return unit.lean >= (SURE if layout.titles else 1)
 
@@ -78,31 +76,36 @@ def _leading_surnames(units: list[Unit], languages: frozenset[str]) -> int:
     first, last = units[0], units[-1]
     if not first.parts or not last.parts or first.is_initial:
         return 0
-    if first.head.shape.script == "cjk":
-        return 1
     if len(units) == 3 and is_middle(last) and not is_middle(units[1]):
-        return int(first.lean <= 0 or first.head.shape.script != "latin" or last.head.shape.ending.also == "")  # type: ignore[union-attr]
-    if _language(first.head, "surname") in EAST_ASIAN:
-        is_rival = _language(last.head, "surname") in EAST_ASIAN and last.lean < first.lean
-        is_foreign = last.lean == 0 or len(last.parts) > 1 or bool(languages & EAST_ASIAN)
-        if not is_rival and (is_foreign or first.lean <= -SURE):
-            return 1
-    if ("hu" in languages or languages & EAST_ASIAN) and first.lean <= last.lean and first.lean < LIKELY:
+        # "Sidorov Ivan Petrovich", but "John Peter Markovich".
+        return int(first.lean <= 0 or first.head.shape.script != "latin")
+    if _is_surname_first_by_custom(first, last, languages):
         return 1
     count = next((index for index, unit in enumerate(units) if unit.lean > 0 or unit.is_initial), 0)
     rest = [unit for unit in units[count:] if not unit.is_initial]
-    if not rest:
-        # "Smith J. H.", but "John H."
-        return count or int(first.lean <= 1 and len(rest) == 1)
     if not count or any(unit.lean <= 0 for unit in rest):
         return 0
-    best = max(rest, key=lambda unit: unit.lean)
-    # Few surnames are women's names, or another language's given names: there an unknown word may lead.
-    is_no_surname = best.lean >= SURE and (best.head.sex == "F" or best.head.shape.cue is not None)
-    if is_no_surname and (first.lean < 0 or _language(best.head, "given") not in IBERIAN):
+    if not rest or (last.is_initial and first.lean < 0):
         return count
-    is_reversed = best.lean - first.lean >= REVERSING_GAP or last.is_initial
-    return count if first.lean < 0 and is_reversed else 0
+    best = max(rest, key=lambda unit: unit.lean)
+    if first.lean == 0:
+        # An unknown word may be a rare given name, so it leads only a name that is never a surname.
+        is_no_surname = best.head.sex == "F" or best.head.language not in {"", *IBERIAN}
+        return count if best.lean == SURE and is_no_surname else 0
+    return count if best.lean >= LIKELY and best.lean - first.lean >= REVERSING_GAP else 0
+
+
+def _is_surname_first_by_custom(first: Unit, last: Unit, languages: frozenset[str]) -> bool:
+    shape = first.head.shape
+    if shape.script != "latin":
+        has_ending = shape.ending is not None and shape.ending.role == "surname"
+        return shape.script == "cjk" or (has_ending and last.head.shape.ending is None)
+    if first.head.language in EAST_ASIAN:
+        is_rival = last.head.language in EAST_ASIAN and last.lean < first.lean
+        is_foreign = last.lean == 0 or len(last.parts) > 1 or bool(languages & EAST_ASIAN)
+        if not is_rival and (is_foreign or first.lean == -SURE or first.head.language == "vi"):
+            return True
+    return bool(languages & {"hu", *EAST_ASIAN}) and first.lean <= last.lean and first.lean < LIKELY
 
 
 def _first_surname(units: list[Unit], layout: Layout, languages: frozenset[str]) -> int:
@@ -110,38 +113,38 @@ def _first_surname(units: list[Unit], layout: Layout, languages: frozenset[str])
     first, last = units[0], units[-1]
     if last.is_initial and not last.particles:
         return len(units)
-    is_iberian = bool(languages & IBERIAN) or _language(first.head, "given") in IBERIAN
-    is_iberian |= any(_is_iberian_surname(unit) for unit in units[1:-1])
-    is_iberian |= (
-        len(units) > 2
-        and _is_iberian_surname(last)
-        and units[-2].head.lean <= 0
-        and first.lean > 0
-        and (first.head.sex == "F" or units[-2].head.lean > -SURE)
-    )
     is_nordic = bool(languages & NORDIC) or _language(first.head, "given") in NORDIC
+    is_iberian = len(units) > 2 and (
+        bool(languages & IBERIAN)
+        or _language(first.head, "given") in IBERIAN
+        or any(map(_is_iberian_surname, units[1:]))
+    )
     for index, unit in enumerate(units[1:-1], start=1):
-        if unit.is_initial or not unit.parts or any(later.is_initial for later in units[index:]):
+        is_next_to_last = index == len(units) - 2
+        if not unit.parts or _is_devotion(unit) or any(later.is_initial for later in units[index:]):
             continue
-        if unit.particles:
-            if not _is_devotion(unit):
-                return index
-        elif units[index + 1].after_conjunction or is_patronymic(unit, is_nordic) or is_middle(unit):
+        if unit.particles or units[index + 1].after_conjunction:
             return index
-        elif is_iberian and (unit.lean < 0 or (unit.lean == 0 and _is_iberian_surname(last) is False)):
+        if is_patronymic(unit, is_nordic) or is_middle(unit):
             return index
-        elif first.head.sex == "F" and unit.lean <= -SURE and not last.particles:
+        if is_iberian and (unit.lean < 0 or (unit.lean == 0 and is_next_to_last)):
+            return index
+        if first.head.sex == "F" and unit.lean == -SURE and is_next_to_last and not last.particles:
             # "Mary Turner Smith" keeps her birth surname.
-            unit.role = "birth" if index == len(units) - 2 else ""
+            unit.role = "birth"
             return index
-    is_woman = first.head.sex == last.head.sex == "F"
-    if is_woman and (last.lean > SURE or (_is_devotion(last) and last.head.lean >= LIKELY)):
-        # "Mary Elizabeth", "María del Carmen"
-        return len(units)
-    is_ruler = layout.generation not in (None, "jr", "sr") or any(u.role == "byname" for u in layout.units)
-    if last.lean >= LIKELY and is_ruler and (layout.titles or last.lean >= SURE):
-        return len(units)
-    return len(units) - 1
+    return len(units) if _lacks_surname(first, last, layout) else len(units) - 1
+
+
+def _lacks_surname(first: Unit, last: Unit, layout: Layout) -> bool:
+    """Few surnames are women's names ("Mary Ann", "María del Carmen"), and kings have none."""
+    if first.head.sex == last.head.sex == "F" and not layout.titles:
+        return last.lean == SURE or (_is_devotion(last) and last.head.lean >= LIKELY)
+    return last.lean >= (LIKELY if layout.titles else SURE) and _is_ruler(layout)
+
+
+def _is_ruler(layout: Layout) -> bool:
+    return layout.generation not in (None, "jr", "sr") or any(unit.role == "byname" for unit in layout.units)
 
 
 def _is_iberian_surname(unit: Unit) -> bool:

@@ -13,9 +13,8 @@ def assign_roles(units: list[Unit], layout: Layout, languages: frozenset[str]) -
     """Roles for the units of the name proper, in the order written."""
     named = [unit for unit in units if unit.parts]
     first_given = next((unit.head for unit in named if unit.field == "given"), None)
-    cue = first_given.shape.cue if first_given else None
     in_north = bool(languages & NORDIC)
-    is_nordic = in_north or (cue is not None and cue.language in NORDIC)
+    is_nordic = in_north or (first_given is not None and first_given.language in NORDIC)
     is_woman = first_given is not None and first_given.sex == "F"
     follows_patronymic = ""
     for index, unit in enumerate(named):

@@ -7,7 +7,7 @@ from functools import cache
 from byname.data import rows
 from byname.names.normalize import fold
 
-# Stress and breathing marks, which the rules ignore. The diaeresis and the breve make other letters, and stay.
+# The rules ignore stress and breathing marks. The diaeresis and the breve make other letters, and stay.
 _STRESS = re.compile("[\u0300\u0301\u0313\u0314\u0342]")
 
 

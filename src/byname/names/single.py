@@ -7,7 +7,7 @@ from byname.names.leaning import leaning
 from byname.names.limits import check_length
 from byname.names.model import Name, Piece
 from byname.names.tokens import Token, tokenize
-from byname.names.words import Pattern, needs_frequencies
+from byname.names.words import Pattern, needs_frequencies, trait_of
 from byname.places import check_region
 
 
@@ -25,10 +25,10 @@ def parse_name(text: str, *, field: str | None = None, region: str | None = None
     check_field(field)
     check_length(text)
     tokens = tokenize(text)
-    if field is None or any(needs_frequencies(token.shape) for token in tokens):
-        pattern = tuple((token.shape, *leaning(token.respelled)) for token in tokens)
+    if field is None or (len(tokens) > 1 and any(needs_frequencies(token.shape) for token in tokens)):
+        pattern = tuple(trait_of(token.shape, *leaning(token.respelled)) for token in tokens)
     else:
-        pattern = tuple((token.shape, 0, 0) for token in tokens)
+        pattern = tuple(trait_of(token.shape, 0, 0) for token in tokens)
     return _name(lay_out(pattern, field, check_region(region) if region else None), tokens, pattern)
 
 

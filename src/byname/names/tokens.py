@@ -83,7 +83,7 @@ def tokens_of(chunk: str) -> tuple[Token, ...]:
     """The tokens of one chunk: `(J.H.` has three."""
     chunk = unicodedata.normalize("NFC", chunk)
     if chunk.removesuffix(".").isalpha():
-        return tuple(_words(chunk, " "))
+        return tuple(map(_standing_alone, _words(chunk, " ")))
     for pattern, replacement in _REPAIRS:
         chunk = pattern.sub(replacement, chunk)
     slashed = _SLASHED.search(chunk)
@@ -96,6 +96,16 @@ def tokens_of(chunk: str) -> tuple[Token, ...]:
         glue = "" if tokens else " "
         tokens += [Token(Shape(_MARKS[run], glue), run)] if run in _MARKS else _cut(run, glue)
     return tuple(tokens)
+
+
+def _standing_alone(token: Token) -> Token:
+    """A capital initial between spaces is no part of a listed phrase such as "J.P.", unless it is "N. N."."""
+    shape = token.shape
+    if shape.kind != "initial" or shape.case or shape.key in ("", "n"):
+        return token
+    entries = lexicon.phrases().get((shape.key,), {})
+    is_listed = "suffixes" in entries or ("particles" in entries and not shape.end)
+    return token if is_listed else token._replace(shape=shape._replace(key=""))
 
 
 def _cut(run: str, glue: str) -> Iterator[Token]:
@@ -123,10 +133,7 @@ def _split_at_stops(part: str) -> list[str]:
     words: list[str] = []
     for after in _DOTTED.findall(part):
         before, letters = words[-1] if words else "", fold(after)
-        if after[0].islower():
-            is_new = before.islower() and len(fold(before)) == 1
-        else:
-            is_new = letters != "th"
+        is_new = before.islower() and len(fold(before)) == 1 if after[0].islower() else letters != "th"
         if not words or (is_new and letters and fold(before) and not before.endswith("...")):
             words.append(after)
         else:
@@ -167,8 +174,7 @@ def _word(written: str, glue: str, script: str) -> Token:
     if written.lower() == written.upper() or (is_initial and case == "upper"):
         case = ""
     end = "." if written[-1] == "." else ""
-    # The accent of the Irish Ó does the work of the apostrophe in O'.
-    if written[-1] in _APOSTROPHES or written[0] in _APOSTROPHES or written in "Óó":
+    if written[-1] in _APOSTROPHES or written[0] in _APOSTROPHES:
         end = "'"
     stem = _stem(written, text)
     respelled = romanize(written) if script == "other" and text == letters and not is_initial else text
@@ -181,7 +187,7 @@ def _word(written: str, glue: str, script: str) -> Token:
         end,
         script,
         lexicon.endings()[ending[0]] if ending else None,
-        lexicon.cues().get(key),
+        lexicon.cues().get(lexicon.cue_key(written)) if key else None,
         stem != text,
         respelled != text,
         case == "upper" and len(text) <= SHORT_LETTERS,

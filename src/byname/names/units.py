@@ -21,7 +21,7 @@ class Part(NamedTuple):
 
     @property
     def stem_start(self) -> int:
-        """How many tokens come before the stem. A prefix is part of it: de St. Croix has the stem St. Croix."""
+        """How many tokens precede the stem. It keeps a prefix: de St. Croix has the stem St. Croix."""
         particles = list(self.particles)
         while particles and particles[-1].role("particles") == "prefix":
             particles.pop()
@@ -29,7 +29,7 @@ class Part(NamedTuple):
 
     @property
     def has_stem(self) -> bool:
-        return bool(self.particles) and self.stem_start > 0 and not is_bare_particle(self.head)
+        return bool(self.particles) and self.stem_start > 0 and not is_particle(self.head)
 
 
 @dataclass(slots=True, eq=False)
@@ -124,12 +124,14 @@ def _joins_next(words: list[Word], index: int, is_continuing: bool) -> bool:
     if word.kind == "initial":
         if word.shape.end or word.lowered or is_continuing:
             return word.shape.end == "'" or (word.shape.end != "." and word.shape.key != "m")
-        is_irish = word.shape.key == "o" and after.shape.cue is not None and after.shape.cue.language == "ga"
+        is_irish = word.shape.key == "ó" or (word.shape.key == "o" and after.language == "ga")
         return word.zone == "surname" or (is_irish and not word.zone)
-    if after.kind == "initial" and not after.lowered and not after.shape.end == "'":
+    if after.kind == "initial" and not after.lowered and after.shape.end != "'":
         return word.zone == "surname"
     if word.lowered or is_continuing or word.zone == "surname" or after.shape.glue == "-":
         return True
+    if index and words[index - 1].language == "vi":
+        return False
     if word.zone == "given":
         return also not in ("given", "either") or is_bare_particle(after)
     if also == "given":
@@ -153,7 +155,7 @@ def with_trailing_particles(words: list[Word]) -> list[Word]:
             run.insert(0, own.pop())
         if not run or is_particle(own[-1]) or run[0].shape.glue == "-":
             continue
-        is_dutch = own[0].shape.cue is not None and own[0].shape.cue.language == "nl"
+        is_dutch = own[0].language == "nl"
         is_no_given = zone == "given" and run[0].entries["particles"].also == "surname" and run[0].lean < 0
         if len(run) > 1 or is_bare_particle(run[0]) or is_dutch or is_no_given:
             rest = [word for word in words if word not in run]

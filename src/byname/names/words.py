@@ -8,8 +8,9 @@ from byname.names.leaning import SEXES
 from byname.names.lexicon import Entry
 from byname.names.tokens import Shape
 
-# Each token's shape, lean and sex: all that decides how a name is parsed.
-Pattern = tuple[tuple[Shape, int, int], ...]
+# A token's shape, lean and sex. A name's pattern of them is all that decides how it is parsed.
+Trait = tuple[Shape, int, str]
+Pattern = tuple[Trait, ...]
 
 # Leans, on the scale of `leaning`, at which a word is probably, or all but surely, a given name.
 LIKELY, SURE = 2, 3
@@ -37,15 +38,34 @@ class Word:
     def is_name(self) -> bool:
         return self.kind in ("word", "initial")
 
+    @property
+    def language(self) -> str:
+        """The language that the word points to, if it is one of the listed cues."""
+        return self.shape.cue.language if self.shape.cue else ""
+
     def role(self, word_list: str) -> str | None:
         """The word's role in one of the lists, or None if it is not listed there."""
         entry = self.entries.get(word_list)
         return entry.role if entry else None
 
 
+def trait_of(shape: Shape, lean: int, sex_index: int) -> Trait:
+    """Fill in from cues and endings what the frequencies lack, and forget what can no longer matter."""
+    sex, cue, ending = SEXES[sex_index], shape.cue, shape.ending
+    if cue and cue.role == "given":
+        lean, sex = max(lean, SURE if cue.sex else 1), cue.sex
+    elif ending and lean <= 0:
+        lean = min(lean, -LIKELY)
+    if cue and cue.language == "en":
+        shape = shape._replace(cue=None)
+    if ending and ending.role == "surname" and lean > 0:
+        shape = shape._replace(ending=None)
+    return shape, lean, sex if lean > -LIKELY else ""
+
+
 def needs_frequencies(shape: Shape) -> bool:
-    """Whether a token may bring a relative's name into a cell whose field is known."""
-    return shape.key in lexicon.relation_keys()
+    """Whether a token, with others beside it, may bring a relative into a cell whose field is known."""
+    return shape.kind == "word" and shape.key in lexicon.relation_keys()
 
 
 def words_of(pattern: Pattern, zone: str | None) -> list[Word]:
@@ -55,12 +75,8 @@ def words_of(pattern: Pattern, zone: str | None) -> list[Word]:
         if shape.script == "cjk" and not shape.glue and words and words[-1].shape.script == "cjk":
             words[-1].tokens.append(index)
             continue
-        word = Word([index], shape, shape.kind, lean, SEXES[sex], zone=zone)
+        word = Word([index], shape, shape.kind, lean, sex, zone=zone)
         word.lowered = has_capitals and shape.case == "lower"
-        if shape.cue and shape.cue.role == "given":
-            word.lean, word.sex = max(lean, SURE if shape.cue.sex else 1), shape.cue.sex
-        elif shape.ending and lean <= 0:
-            word.lean = min(lean, -LIKELY)
         words.append(word)
     if all(word.is_name and not word.shape.key for word in words):
         return words
@@ -94,7 +110,7 @@ def _look_up(words: list[Word]) -> list[Word]:
 
 
 def _is_phrase(entries: dict[str, Entry], words: list[Word], start: int, end: int) -> bool:
-    """Whether words that could be initials or a surname ("M. D.", "o. s.", "de Jonge") are a listed phrase."""
+    """Whether words that could be initials or a surname ("M.D.", "o.s.", "de jonge") are a phrase."""
     if "suffixes" in entries and entries["suffixes"].also:
         commas = [index for index, word in enumerate(words[:start]) if word.kind == ","]
         follows_name = sum(word.kind == "word" and not word.entries for word in words[:start]) > 1

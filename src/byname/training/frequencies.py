@@ -9,6 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from byname.files import replacing
+from byname.names import lexicon
 from byname.names.normalize import fold_column
 
 # Historical records hold people born long ago, so a decade's say halves every twenty years after the first.
@@ -36,7 +37,7 @@ def build_frequencies(data: Path, target: Path) -> None:
     target.mkdir(parents=True, exist_ok=True)
     for name, table in tables.items():
         with replacing(target / f"{name}.parquet") as draft:
-            table.write_parquet(draft, compression_level=19, statistics=False)
+            table.write_parquet(draft, compression_level=9, statistics=False)
 
 
 def _folded(table: pl.DataFrame) -> pl.DataFrame:
@@ -64,7 +65,11 @@ def _given(data: Path, births: pl.DataFrame) -> pl.DataFrame:
         .with_columns(pl.col("female") / pl.col("p"))
     )
     ranked = _by_rank(data / "name_lists" / "givenname_common.txt", american).head(RANKED_GIVEN_NAMES)
-    return _mix({"births": american, "censuses": northern, "genealogies": ranked}, GIVEN_MIXTURE)
+    populations = {"births": american, "censuses": northern, "genealogies": ranked}
+    # Transcribers put titles, particles and placeholders in the column of given names.
+    listed = [(phrase[0], entries) for phrase, entries in lexicon.phrases().items() if len(phrase) == 1]
+    no_names = [word for word, entries in listed if not any(entry.also for entry in entries.values())]
+    return _mix(populations, GIVEN_MIXTURE).filter(~pl.col("text").is_in(no_names))
 
 
 def _surnames(data: Path) -> pl.DataFrame:
