@@ -58,7 +58,7 @@ def against_rapidfuzz(column, every):
     theirs, compared, same = 0.0, 0, True
     for row in blocks[every // 2 :: every]:
         block, rest = names[row : row + BLOCK], names[row:]
-        # A cutoff lets RapidFuzz skip work. It is a little low, since its rounding can drop a pair at the limit.
+        # A cutoff lets RapidFuzz skip work. It is a little low, lest rounding drop a pair at the limit.
         options = {"scorer": JaroWinkler.similarity, "score_cutoff": SIMILARITY - 1e-6, "workers": -1}
         scores, spent = timed(cdist, block, rest, **options)
         theirs, compared = theirs + spent, compared + len(rest)

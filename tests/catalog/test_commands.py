@@ -2,13 +2,24 @@ import polars as pl
 import pytest
 
 from byname import catalog
+from byname.records import read
 
 
 def test_why_names_the_entries_that_join_two_names(run):
-    regional, universal = run("catalog", "why", "Peggy", "Margaretae").rows
+    regional, universal, _ = run("catalog", "why", "Peggy", "Margaretae").rows
     assert (regional["joined"], regional["standard"], universal["joined"]) == ("true", "MARGARET", "true")
     assert "Peggy is a nickname of Margaret (en)" in regional["reason"]
     assert "Margaretae is a Latin case of" in regional["reason"]
+
+
+def test_why_asks_the_learned_model_about_unlisted_spellings(run):
+    rows = run("catalog", "why", "Thistlethwaite", "Thistlethwayte", "--field", "surname").rows
+    assert (rows[-1]["method"], rows[-1]["joined"]) == ("learned", "true")
+
+
+def test_a_suggestion_needs_no_model(census):
+    listed = catalog.uncatalogued(read(census), field="given")
+    assert listed.select("name", "standard").rows() == [("Margaretth", "Margaret"), ("Xyzzy", None)]
 
 
 def test_why_follows_rules_and_hubs():
@@ -101,13 +112,13 @@ def test_a_real_regional_catalog_is_imported(run, shared_data):
     assert met.select("a", "b").n_unique() == len(pairs) > 5000
 
 
-@pytest.mark.parametrize(("name", "read"), [("all.csv", pl.read_csv), ("all.parquet", pl.read_parquet)])
+@pytest.mark.parametrize(("name", "reader"), [("all.csv", pl.read_csv), ("all.parquet", pl.read_parquet)])
 def test_an_exported_table_holds_the_users_entries_and_is_imported_again(
-    run, tmp_path, own_catalog, name, read
+    run, tmp_path, own_catalog, name, reader
 ):
     catalog.join("Qvåle", "Qzz", field="surname")
     run("catalog", "export", "--field", "surname", "--region", "norway", "-o", tmp_path / name)
-    table = read(tmp_path / name)
+    table = reader(tmp_path / name)
     assert table.columns[:7] == ["name", "standard", "field", "kind", "region", "sex", "source"]
     assert "no" in table["language"]
     assert "pl" not in table["language"]

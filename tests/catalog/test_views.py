@@ -1,3 +1,6 @@
+import shutil
+from functools import cache
+
 import polars as pl
 import pytest
 
@@ -86,23 +89,30 @@ def test_a_wrong_region_or_field_is_named(keys):
         catalog.load().forms("middle")
 
 
-def test_a_learned_spelling_has_its_standards_keys_in_every_region():
-    for field in shipped.FIELDS:
-        learned = catalog.load().table.filter(source="learned", kind="spelling", field=field)
-        if learned.is_empty():
-            pytest.skip("no learned spellings are shipped")
-        assert "learned" not in catalog.load().forms(field)["source"]
-        pairs = learned.sample(300, seed=1).select(pl.col("name", "standard").str.to_lowercase())
-        terms = (
-            pl.concat([pairs["name"], pairs["standard"]])
-            .to_frame("text")
-            .with_columns(region=pl.lit("italy"))
-        )
-        keys = catalog.load().regional(terms, field)
-        met = pairs.join(keys, left_on="name", right_on="text").join(
-            keys, left_on=["standard", "key"], right_on=["text", "key"]
-        )
-        assert met.select("name", "standard").n_unique() == pairs.n_unique()
+@pytest.fixture
+def learned(tmp_path, monkeypatch):
+    """The shipped catalog with three learned groups in place of its own."""
+    folder = shutil.copytree(shipped.FOLDER, tmp_path / "catalog")
+    (folder / "spellings.tsv").write_text(
+        "standard\tfield\tsex\tkind\tforms\n"
+        "Peggy\tgiven\t\tspelling\tPegqy\n"
+        "Qaa\tgiven\t\tspelling\tQaah\n"
+        "McQaaa\tsurname\t\tspelling\tMcQaah\n"
+    )
+    monkeypatch.setattr(shipped, "FOLDER", folder)
+    for cached in (shipped._lines, shipped.spellings):
+        monkeypatch.setattr(shipped, cached.__name__, cache(cached.__wrapped__))
+
+
+def test_a_learned_spelling_has_its_standards_keys_in_every_region(learned, keys, view):
+    assert keys("Pegqy", "italy", view=view) == keys("Peggy", "italy", view=view) != set()
+    assert keys("Qaah", "asia", view=view) == keys("Qaa", "asia", view=view) != set()
+    assert keys("McQaah", view=view, field="surname") >= keys("McQaaa", view=view, field="surname") != set()
+
+
+def test_learned_spellings_are_in_the_table_but_not_among_the_forms(learned):
+    assert catalog.load().table.filter(name="Pegqy")["source"].to_list() == ["learned"]
+    assert "pegqy" not in catalog.load().forms("given")["text"]
 
 
 def test_every_line_of_the_source_files_is_well_formed():

@@ -11,7 +11,7 @@ from byname.names.normalize import fold, fold_column
 
 LISTED = [row[0] for name in LISTS for row in rows(f"names/{name}.tsv")]
 NAMES = ["John", "Mary", "Smith", "Hale", "Olsen", "Olsdatter", "Ruiz", "Juan", "Vanderberg", "d'Arcy"]
-NAMES += ["Петрович", "Σταύρος", "王", "秉伟", "J", "H.", "T_ner"]
+NAMES += ["Петрович", "Σταύρος", "王", "秉伟", "J", "H.", "T_ner", "Unknown", "[illegible]"]
 MARKS = [*",,//()[]\"'?*-.&", "1st", "1850", "___"]
 
 words = st.sampled_from(NAMES) | st.sampled_from(LISTED) | st.sampled_from(MARKS) | st.text(max_size=4)
@@ -42,6 +42,7 @@ def test_a_column_is_parsed_like_its_names(texts, field, region):
 def test_every_piece_is_folded_text_with_a_role_of_its_field(text, field, region):
     for piece in parse_name(text, field=field, region=region).pieces:
         assert re.fullmatch("[a-z_*]*[a-z][a-z_*]*", piece.text)
+        assert piece.text not in ("unknown", "illegible")
         assert piece.role == "reading" or (piece.role in ("given", "nickname")) == (piece.field == "given")
 
 

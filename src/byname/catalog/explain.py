@@ -116,7 +116,7 @@ def _plainest(entries: pl.DataFrame, region: str | None) -> pl.DataFrame:
 def _listed_steps(forms: list[str], shared: set[str], field: str, region: str | None) -> Iterator[str]:
     hubs, identity = shipped.hubs(field), ["head", "language", "sex"]
     # A region's standard may be reached through its hub: Giuseppe is Joseph, which in Germany is Josef.
-    local = hubs.filter(pl.col("head").is_in(shared), kind="equivalent")["text"] if region else []
+    local = hubs.filter(pl.col("head").is_in(shared), kind="equivalent")["text"].to_list() if region else []
     links = hubs.filter(pl.col("text").is_in([*shared, *local]), pl.col("text") != pl.col("head"))
     entries = shipped.forms(field).filter(pl.col("text").is_in(forms))
     direct = entries.filter(pl.col("head").is_in([*shared, *local]))

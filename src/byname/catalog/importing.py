@@ -39,7 +39,7 @@ def import_list(
     is one of groups if many lines have over two names. Counts beside the names are ignored. Under a header
     with `name` and `standard`, the catalog's other columns are read too.
     """
-    file, regions = Path(source), cultures.regions()
+    file = Path(source)
     lines = [(number, cells) for number, cells in _lines(file) if any(cells) and not cells[0].startswith("#")]
     header = [_HEADINGS.get(cell.lower(), cell.lower()) for cell in lines[0][1]] if lines else []
     headed = {"name", "standard"} <= set(header)
@@ -51,7 +51,7 @@ def import_list(
     blank = own.Entry("", "", field or "", region=where, source=file.name)
     entries = []
     for number, entry in _rows(lines[1:], header, blank) if headed else _listed(lines, groups, blank, file):
-        if problem := own.fault(entry, regions):
+        if problem := own.fault(entry):
             raise BynameError(f"{file}, line {number}: {problem}.")
         entries.append(entry)
     return own.append(entries, path)

@@ -4,6 +4,7 @@ import codecs
 import os
 import re
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +36,7 @@ class Entry(NamedTuple):
 
 
 KINDS = (JOIN, SPLIT, "spelling", "nickname", "abbreviation", "latin", "equivalent", "anglicized")
+_BREAK = re.compile(r"[\t\n\r]")
 _VERSION = re.compile(r"# byname catalog, format (\d+)")
 _HEADING = (
     f"# byname catalog, format {FORMAT}\n"
@@ -52,17 +54,22 @@ def own_path(path: PathLike | None = None) -> Path:
     return user_data_path("byname", appauthor=False) / "catalog.tsv"
 
 
-def fault(entry: Entry, regions: Iterable[str]) -> str | None:
+def fault(entry: Entry) -> str | None:
     """What is wrong with an entry and how to mend it; None if nothing is."""
-    if re.search(r"[\t\n\r]", "".join(entry)):
+    if _BREAK.search("".join(entry)):
         return "a cell holds a tab or a line break. Remove it"
     for name in entry[:2]:
-        if not fold(name) or name.startswith("#"):
+        if not fold(name) or name[0] == "#":
             return f'"{name}" is not a name. Give two names, written in letters'
-    if fold(entry.name) == fold(entry.standard) and entry.kind == SPLIT:
+    if entry.kind == SPLIT and fold(entry.name) == fold(entry.standard):
         return f"{entry.name} and {entry.standard} are one name without case and accents. Give two names"
-    for column, allowed in (("field", FIELDS), ("kind", KINDS), ("region", regions), ("sex", ("M", "F"))):
-        value = getattr(entry, column)
+    return _wrong_choice(entry.field, entry.kind, entry.region, entry.sex)
+
+
+@cache
+def _wrong_choice(*values: str) -> str | None:
+    choices = {"field": FIELDS, "kind": KINDS, "region": cultures.regions(), "sex": ("M", "F")}
+    for (column, allowed), value in zip(choices.items(), values, strict=True):
         if value not in allowed and (value or column == "field"):
             return f'"{value}" is not a {column}. Use one of: {", ".join(allowed)}'
     return None
@@ -84,12 +91,12 @@ def _text(path: Path) -> str:
 
 
 def _parse(text: str, path: Path) -> list[Entry]:
-    entries, regions, width = [], cultures.regions(), len(Entry._fields)
+    entries, width, header = [], len(Entry._fields), list(Entry._fields[:3])
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
-        cells = [cell.strip().strip('"') for cell in line.rstrip().split("\t")]
+        cells = [cell.strip(' "') for cell in line.rstrip().split("\t")]
         if (version := _VERSION.match(cells[0])) and int(version[1]) > FORMAT:
             raise BynameError(f"{path}: format {version[1]} is from a later release. Upgrade byname.")
-        if not any(cells) or cells[0].startswith("#") or cells[:3] == list(Entry._fields[:3]):
+        if not any(cells) or cells[0].startswith("#") or cells[:3] == header:
             continue
         if not 3 <= len(cells) <= width:
             raise BynameError(
@@ -97,7 +104,7 @@ def _parse(text: str, path: Path) -> list[Entry]:
                 "Write name, standard and field with a tab between them."
             )
         entry = Entry(*cells)
-        if problem := fault(entry, regions):
+        if problem := fault(entry):
             raise BynameError(f"{path}, line {number}: {problem}.")
         entries.append(entry)
     return entries
@@ -128,9 +135,9 @@ def append(entries: Iterable[Entry], path: PathLike | None = None) -> int:
     """Add the entries that are not in force already, all or none, and say how many those were."""
     from filelock import FileLock, Timeout
 
-    target, wanted, regions = own_path(path).resolve(), list(entries), cultures.regions()
+    target, wanted = own_path(path).resolve(), list(entries)
     for entry in wanted:
-        if problem := fault(entry, regions):
+        if problem := fault(entry):
             raise BynameError(f"{problem}.")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

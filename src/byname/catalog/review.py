@@ -125,7 +125,7 @@ def accept(review: pl.DataFrame | PathLike, *, everything: bool = False, path: P
     if "accept" not in review.columns:
         review, everything = review.with_columns(accept=None), True
     cells = review.select(pl.col("name", "standard", "field", "accept").cast(pl.String).str.strip_chars())
-    entries, regions = [], cultures.regions()
+    entries = []
     for number, (name, standard, field, mark) in enumerate(cells.fill_null("").iter_rows(), 2):
         if mark.lower() not in (*_YES, *_NO):
             raise BynameError(
@@ -133,7 +133,7 @@ def accept(review: pl.DataFrame | PathLike, *, everything: bool = False, path: P
             )
         if mark.lower() in _YES or (everything and standard and not mark):
             entries.append(own.Entry(name, standard or name, field, source="review"))
-            if problem := own.fault(entries[-1], regions):
+            if problem := own.fault(entries[-1]):
                 raise BynameError(f"{source}, line {number}: {problem}.")
     if not entries:
         raise BynameError(f"{source}: no row is accepted. Write yes in the column accept, or add --all.")

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from byname.records import Records
 
 Show = Callable[[pl.DataFrame], None]
+# The model's probability is calibrated, so above a half two names are more likely variants than not.
+_LIKELY = pl.col("probability") >= 0.5
 
 
 @click.group("catalog")
@@ -34,6 +36,15 @@ def _field_of(field: str | None, *names: str) -> str:
     return fields[0]
 
 
+def _likeliest(names: list[str], listed: list[str], field: str) -> pl.DataFrame:
+    """For each name, the listed one that the learned model most expects in its place."""
+    from byname.nets import compare_pieces, variants
+
+    found = variants(names, field=field, among=listed, top=1)
+    likely = compare_pieces(found["name"], found["variant"], field).filter(_LIKELY)
+    return likely.select(name="a", variant="b", score="probability")
+
+
 def _report(added: int) -> None:
     if added:
         note(f"Added {added:,} {'entry' if added == 1 else 'entries'} to {catalog.own_path()}.")
@@ -48,8 +59,18 @@ def _report(added: int) -> None:
 @click.option("--region", help="The region, or a place in it; otherwise the default culture.")
 @output_options
 def why(a: str, b: str, field: str | None, region: str | None, show: Show) -> None:
-    """Show whether two names are joined, and by which entries."""
-    show(catalog.why(a, b, field=field, region=region))
+    """Show whether two names are joined, by which entries, and what the learned model makes of them."""
+    from byname.nets import compare_pieces
+
+    listed = catalog.why(a, b, field=field, region=region)
+    verdict = pl.format("{}, probability {}", "kind", pl.col("probability").round(3))
+    learned = [
+        compare_pieces(pl.Series([a]), pl.Series([b]), one, region=region).select(
+            "a", "b", field=pl.lit(one), method=pl.lit("learned"), joined=_LIKELY, reason=verdict
+        )
+        for one in listed["field"].unique(maintain_order=True)
+    ]
+    show(pl.concat([listed, *learned], how="diagonal"))
 
 
 @catalog_command.command()
@@ -94,7 +115,7 @@ def uncatalogued(
     from byname.records import Records
 
     records = Records.concat([read_file(file) for file in files])
-    show(catalog.uncatalogued(records, field=field, top=top))
+    show(catalog.uncatalogued(records, field=field, top=top, suggest=_likeliest))
 
 
 @catalog_command.command()

@@ -36,7 +36,9 @@ def note(text: str) -> None:
 def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add `-o` and `--force`. The command receives `show`, which takes the result frame."""
 
-    @click.option("-o", "--output", type=FILE, help="Write a file: .csv, .tsv, .xlsx, .ods, .parquet, .jsonl.")
+    @click.option(
+        "-o", "--output", type=FILE, help="Write a file: .csv, .tsv, .xlsx, .ods, .parquet, .jsonl."
+    )
     @click.option("--force", is_flag=True, help="Replace the output file if it exists.")
     @functools.wraps(command)
     def with_output(*arguments: Any, output: Path | None, force: bool, **options: Any) -> Any:
@@ -84,6 +86,8 @@ def _draw(frame: pl.DataFrame) -> None:
 
 def _shortened(cell: object) -> str:
     if isinstance(cell, float):
-        return f"{cell:.1e}" if 0 < abs(cell) < 0.0005 else f"{cell:,.3f}" if abs(cell) < 100 else f"{cell:.1f}"
+        return (
+            f"{cell:.1e}" if 0 < abs(cell) < 0.0005 else f"{cell:,.3f}" if abs(cell) < 100 else f"{cell:.1f}"
+        )
     text = "" if cell is None else printable(str(cell))
     return text if len(text) <= TERMINAL_CELL_CHARACTERS else text[:TERMINAL_CELL_CHARACTERS] + "…"

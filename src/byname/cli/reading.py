@@ -1,7 +1,8 @@
 """The options that say how to read a file, the same on every command."""
 
 import functools
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,55 +11,96 @@ import click
 from byname.cli.output import note
 from byname.errors import BynameError
 from byname.records import Records, read
+from byname.records.mapping import NoSuchColumnError
 
 ReadFile = Callable[[Path], Records]
+
+_OPTIONS = {
+    "column": ("FIELD=HEADER", 'The column of a field, by header or position: given="First", surname=3.'),
+    "skip": ("LINES", "Skip this many lines at the top."),
+    "set": (
+        "FIELD=VALUE",
+        "Give a value to every row that has none: event_year=1861. Any reading option can start with the "
+        "one file that it is for: 1861.csv:event_year=1861.",
+    ),
+    "fill": ("COLUMN", 'Fill the blank and "ditto" cells of a column from the row above.'),
+    "sheet": ("NAME", "The sheet of a workbook, by name or number."),
+}
+_FOR_ONE_FILE = re.compile(r"([^=]+\.[A-Za-z]{2,7}):(.+)")
 
 
 def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add the reading options. The command receives `read_file`, which applies them and prints the notes."""
 
-    @click.option(
-        "--column",
-        "reading_columns",
-        multiple=True,
-        metavar="FIELD=HEADER",
-        help='Say which column holds a field, by header or position: given="First & Middle", surname=3.',
-    )
-    @click.option("--skip", "reading_skip", type=click.IntRange(min=0), help="Skip this many lines at the top.")
-    @click.option(
-        "--set",
-        "reading_values",
-        multiple=True,
-        metavar="FIELD=VALUE",
-        help="Give a value to every row that has none: event_year=1861.",
-    )
-    @click.option(
-        "--fill",
-        "reading_fill",
-        multiple=True,
-        metavar="COLUMN",
-        help='Fill the blank and "ditto" cells of a column from the row above.',
-    )
-    @click.option("--sheet", "reading_sheet", metavar="NAME", help="The sheet of a workbook, by name or number.")
     @functools.wraps(command)
     def with_reading(*arguments: Any, **options: Any) -> Any:
-        chosen = {
-            "columns": _assignments("--column", options.pop("reading_columns")),
-            "values": {
-                field: values[-1] for field, values in _assignments("--set", options.pop("reading_values")).items()
-            },
-            **{option: options.pop(f"reading_{option}") for option in ("skip", "fill", "sheet")},
-        }
+        typed: dict[str, Sequence[str]] = {option: options.pop(f"reading_{option}") for option in _OPTIONS}
+        files = _files(click.get_current_context())
+        for option, texts in typed.items():
+            for found in filter(None, map(_FOR_ONE_FILE.fullmatch, texts)):
+                if not any(_is_named(file, found[1]) for file in files):
+                    raise BynameError(f"--{option} {found[0]}: {found[1]} is not read here. Check its name.")
 
         def read_file(path: Path) -> Records:
-            records = read(path, **chosen)
+            chosen = {option: list(_applying(texts, Path(path))) for option, texts in typed.items()}
+            records = _read(path, chosen, among_several=len(files) > 1)
             for text in records.notes:
                 note(text)
             return records
 
         return command(*arguments, read_file=read_file, **options)
 
+    for option, (metavar, text) in reversed(_OPTIONS.items()):
+        click.option(f"--{option}", f"reading_{option}", multiple=True, metavar=metavar, help=text)(
+            with_reading
+        )
     return with_reading
+
+
+def _files(context: click.Context) -> list[Path]:
+    """The input files on the command line."""
+    files = []
+    for parameter in context.command.params:
+        if isinstance(parameter.type, click.Path) or isinstance(parameter, click.Argument):
+            value = context.params.get(parameter.name or "") if parameter.name != "output" else None
+            files += [Path(one) for one in (value if isinstance(value, tuple) else [value]) if _is_file(one)]
+    return files
+
+
+def _is_file(value: object) -> bool:
+    # `search` takes its files as plain arguments, after a name.
+    return isinstance(value, Path) or (isinstance(value, str) and bool(re.search(r"\.[A-Za-z]{2,7}$", value)))
+
+
+def _is_named(file: Path, name: str) -> bool:
+    return name == file.name or Path(name) == file
+
+
+def _applying(texts: Sequence[str], file: Path) -> Iterable[str]:
+    """The values of an option that are for every file, then those for this one."""
+    prefixed = [_FOR_ONE_FILE.fullmatch(text) for text in texts]
+    yield from (text for text, found in zip(texts, prefixed, strict=True) if not found)
+    yield from (found[2] for found in prefixed if found and _is_named(file, found[1]))
+
+
+def _read(path: Path, chosen: dict[str, list[str]], *, among_several: bool) -> Records:
+    skip = chosen["skip"][-1] if chosen["skip"] else "0"
+    if not skip.isdecimal():
+        raise BynameError(f"--skip {skip}: this is not a number of lines. Give one such as 3.")
+    columns, fill = _assignments("--column", chosen["column"]), chosen["fill"]
+    values = {field: texts[-1] for field, texts in _assignments("--set", chosen["set"]).items()}
+    sheet = chosen["sheet"][-1] if chosen["sheet"] else None
+    while True:
+        try:
+            return read(path, columns=columns, skip=int(skip), values=values, fill=fill, sheet=sheet)
+        except NoSuchColumnError as error:
+            if not among_several:
+                raise
+            # The option may be meant for another of the files.
+            note(f'{path}: there is no column "{error.column}", so it is read without that option.')
+            fill = [column for column in fill if column != error.column]
+            kept = {field: [one for one in named if one != error.column] for field, named in columns.items()}
+            columns = {field: named for field, named in kept.items() if named}
 
 
 def _assignments(option: str, texts: Sequence[str]) -> dict[str, list[str]]:

@@ -3,7 +3,7 @@
 from byname.names.layout import Layout
 from byname.names.order import IBERIAN
 from byname.names.units import Part, Unit, is_particle
-from byname.names.words import LIKELY, SURE, Word
+from byname.names.words import LIKELY, SURE, Word, is_placeholder
 
 
 def strip_segment(
@@ -73,7 +73,7 @@ def _add_title(title: Word, layout: Layout, words: list[Word]) -> None:
 
 def _add_byname(words: list[Word], layout: Layout) -> None:
     names = [word for word in words if word.is_name and word.role("particles") != "byname"]
-    if names:
+    if names and not any(map(is_placeholder, names)):
         head = Word([token for word in names for token in word.tokens], names[0].shape, "word")
         layout.units.append(Unit([Part((), head)], head, "surname", "byname"))
 
@@ -125,6 +125,7 @@ def _is_suffix(word: Word, after: list[Word], names: int, is_apart: bool, is_roy
         # Alone among the given names, JR is more likely two initials.
         is_initials = word.zone == "given" and word.shape.is_short and len(word.shape.key) == 2
         return bool(names or after or word.shape.end or is_apart) or not is_initials
+    after = [later for later in after if not later.inside]
     is_last = all("suffixes" in later.entries or not later.is_name for later in after)
     has_realm = bool(after) and (after[0].role("particles") == "byname" or "titles" in after[0].entries)
     is_ordinal = entry.role not in ("", "jr", "sr") and entry.language == "en"
@@ -144,6 +145,7 @@ def mark_placeholders(words: list[Word], layout: Layout) -> list[Word]:
     """Turn placeholders into gaps, which keep a missing name's place; neighbouring gaps become one."""
     marked: list[Word] = []
     for index, word in enumerate(words):
+        word.inside = [inner for inner in word.inside if not is_placeholder(inner)]
         entry = word.entries.get("placeholders")
         if entry and (not entry.also or _stands_for_given(word, marked, words[index + 1 :])):
             word.kind, word.entries = "gap", {}

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from byname.names.lexicon import Entry
-from byname.names.words import LIKELY, Word
+from byname.names.units import is_particle
+from byname.names.words import LIKELY, Word, is_placeholder
 
 _RELATIONS = ("parent", "spouse")
 
@@ -18,7 +19,7 @@ def split_clauses(words: list[Word]) -> tuple[list[Word], list[Clause]]:
     head: list[Word] = []
     clauses: list[Clause] = []
     current = head
-    words = _without_remarks(words)
+    words = _with_father_first(_without_remarks(words))
     for index, word in enumerate(words):
         marker = _marker(words, index)
         in_relative = current is not head and clauses[-1].marker.role in _RELATIONS
@@ -45,6 +46,21 @@ def split_clauses(words: list[Word]) -> tuple[list[Word], list[Clause]]:
     while head and head[-1].kind == "," and clauses:
         head.pop()
     return head, clauses
+
+
+def _with_father_first(words: list[Word]) -> list[Word]:
+    """Read the forms in which "son" follows the father's name: "Jacobus Petri filius", "Иван Петров сын"."""
+    for index, word in enumerate(words[2:], start=2):
+        marker, father = word.entries.get("markers"), words[index - 1]
+        if marker is None or marker.role != "parent":
+            continue
+        if marker.language == "la" and marker.sex and index == len(words) - 1:
+            return [*words[: index - 1], word, father]
+        is_possessive = father.shape.ending is not None and father.shape.ending.role == "surname"
+        if marker.language == "ru" and is_possessive and all(later.lean <= 0 for later in words[index + 1 :]):
+            father.shape = father.shape._replace(ending=Entry("ru", "middle", marker.sex))
+            return [*words[:index], *words[index + 1 :]]
+    return words
 
 
 def _is_meant(word: Word) -> bool:
@@ -81,7 +97,7 @@ def _without_remarks(words: list[Word]) -> list[Word]:
             is_remark = bool(kept and names) and all(map(_is_remark, names))
             if inside and _marker([word, *inside], 1):
                 kept += [*inside, Word([], word.shape, "end")]
-            elif names and all(_is_affix(inner) for inner in names):
+            elif names and all(_is_affix(inner) or _fills_in(inner, kept) for inner in names):
                 kept += names
             elif is_remark or not inside or any(inner.kind == "number" for inner in inside):
                 continue
@@ -100,10 +116,14 @@ def _is_affix(word: Word) -> bool:
     return entry is not None and not entry.also
 
 
+def _fills_in(word: Word, before: list[Word]) -> bool:
+    """Whether a word in brackets keeps the place of a missing name: "Mary [illegible]", "[Baby] Hale"."""
+    return is_placeholder(word) or ("placeholders" in word.entries and not before)
+
+
 def _is_remark(word: Word) -> bool:
-    """Whether a word in brackets is no name: "(twin)", "(farmer)". "[illegible]" keeps a name's place."""
-    entry = word.entries.get("placeholders")
-    return bool(entry.also) if entry else word.lowered and word.lean <= 0
+    """Whether a word in brackets is no name: "(twin)", "(farmer)"."""
+    return "placeholders" in word.entries or (word.lowered and word.lean <= 0 and not is_particle(word))
 
 
 def _is_doubt(gap: Word, words: list[Word], index: int) -> bool:

@@ -49,11 +49,11 @@ def _arranged(units: list[Unit], layout: Layout, languages: frozenset[str]) -> l
     proper = [unit for unit in units if not unit.bracket]
     if proper and not proper[0].field:
         assigned = assign_fields(proper, layout, languages)
-        if len(assigned) > len(proper):
+        if assigned[0] is not proper[0]:
             units = [*assigned, *(unit for unit in units if unit.bracket)]
         proper = assigned
     assign_roles(proper, layout, languages)
-    if len(proper) == len(units):
+    if not any(unit.bracket for unit in units):
         return units
     place_asides(units, layout)
     # "Mary (Turner) Smith" is Mary Smith, née Turner.

@@ -15,6 +15,9 @@ REVERSING_GAP = 4
 
 def assign_fields(units: list[Unit], layout: Layout, languages: frozenset[str]) -> list[Unit]:
     """The units of a whole name, each with its field."""
+    if len(units) > 2 and not units[-1].parts and units[-2].lean < 0:
+        # In "John Smith deceased" no surname is missing.
+        units = units[:-1]
     if len(units) == 1 and units[0].head.shape.script == "cjk":
         units = _split_characters(units[0])
     if len(units) == 1:
@@ -116,7 +119,7 @@ def _first_surname(units: list[Unit], layout: Layout, languages: frozenset[str])
     is_nordic = bool(languages & NORDIC) or _language(first.head, "given") in NORDIC
     is_iberian = len(units) > 2 and (
         bool(languages & IBERIAN)
-        or _language(first.head, "given") in IBERIAN
+        or any(_language(unit.head, "given") in IBERIAN for unit in units[:-2])
         or any(map(_is_iberian_surname, units[1:]))
     )
     for index, unit in enumerate(units[1:-1], start=1):
@@ -129,7 +132,10 @@ def _first_surname(units: list[Unit], layout: Layout, languages: frozenset[str])
             return index
         if is_iberian and (unit.lean < 0 or (unit.lean == 0 and is_next_to_last)):
             return index
-        if first.head.sex == "F" and unit.lean == -SURE and is_next_to_last and not last.particles:
+        if unit.lean <= -LIKELY and any(word.lowered for word in units[index + 1].particles):
+            # "Meyer zu Bentrup"
+            return index
+        if first.head.sex == "F" and unit.lean <= -LIKELY and is_next_to_last and not last.particles:
             # "Mary Turner Smith" keeps her birth surname.
             unit.role = "birth"
             return index

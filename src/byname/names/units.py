@@ -123,7 +123,10 @@ def _joins_next(words: list[Word], index: int, is_continuing: bool) -> bool:
         return False
     if word.kind == "initial":
         if word.shape.end or word.lowered or is_continuing:
-            return word.shape.end == "'" or (word.shape.end != "." and word.shape.key != "m")
+            if word.shape.end == ".":
+                # "v. d. Heide" is van der Heide, but "John d. Smith" only lacks a capital.
+                return word.lowered and (word.shape.key == "v" or is_continuing)
+            return word.shape.end == "'" or word.shape.key != "m"
         is_irish = word.shape.key == "ó" or (word.shape.key == "o" and after.language == "ga")
         return word.zone == "surname" or (is_irish and not word.zone)
     if after.kind == "initial" and not after.lowered and after.shape.end != "'":

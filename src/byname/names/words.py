@@ -63,6 +63,12 @@ def trait_of(shape: Shape, lean: int, sex_index: int) -> Trait:
     return shape, lean, sex if lean > -LIKELY else ""
 
 
+def is_placeholder(word: Word) -> bool:
+    """Whether a word is never a name."""
+    entry = word.entries.get("placeholders")
+    return entry is not None and not entry.also
+
+
 def needs_frequencies(shape: Shape) -> bool:
     """Whether a token, with others beside it, may bring a relative into a cell whose field is known."""
     return shape.kind == "word" and shape.key in lexicon.relation_keys()

@@ -1,20 +1,19 @@
 """The learned net over a vocabulary: for any name, the vocabulary's names that it may be, with their weights."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
+from byname.cores import on_all_cores
 from byname.files import PathLike
 from byname.nets import candidates
 from byname.nets.kinds import Kind
 from byname.nets.population import NO_COLLECTION, Tally
-from byname.nets.ranges import Floats, Ids, distinct, find, pack, spread, unpack
+from byname.nets.ranges import Flags, Floats, Ids, distinct, find, pack, spread, unpack
 from byname.nets.spellings import Hashes
 from byname.nets.terms import TEXT, Terms
 from byname.nets.weights import Kinds, choices, weigh
@@ -133,26 +132,47 @@ class Lexicon:
                 names = find(self.terms.text, np.array(partners.get(text, []), TEXT))
                 yield np.full(np.count_nonzero(names >= 0), query), names[names >= 0]
 
+    def thinned(self, most: int) -> Self:
+        """The lexicon with each signature leading only to its `most` commonest names.
+
+        The work then grows with the vocabulary, not with its square. Two rare names still meet through the
+        signatures that few names have.
+        """
+        by_share = np.argsort(-self.terms.share, kind="stable")
+        ranked = np.sort(candidates.signatures(self.terms.spellings.take(by_share)))
+        hashes = ranked >> np.uint64(32)
+        kept = np.ones(len(ranked), bool)
+        kept[most:] = hashes[most:] != hashes[:-most]
+        thin = replace(self)
+        names = by_share[unpack(ranked[kept].view(np.int64))[1]].astype(np.uint64)
+        vars(thin).update(signatures=hashes[kept] << np.uint64(32) | names)
+        return thin
+
     def neighbours(
-        self, queries: Terms, *, floor: float = 0.0, within: float = candidates.BROAD, initials: bool = True
+        self,
+        queries: Terms,
+        *,
+        floor: float = 0.0,
+        within: float = candidates.BROAD,
+        initials: bool = True,
+        wanted: Callable[[Ids, Ids], Flags] | None = None,
     ) -> Neighbours:
-        """Each query's names that weigh at least `floor`. The query itself is among them, if it is listed."""
+        """Each query's names that weigh at least `floor`. The query itself is among them, if it is listed.
+
+        `wanted` says which pairs (query, name) are worth weighing at all.
+        """
 
         def of_batch(first: int) -> Neighbours:
             batch = queries if count <= BATCH else queries.take(np.arange(first, min(first + BATCH, count)))
-            a, b = unpack(
-                distinct(np.concatenate([pack(*pairs) for pairs in self._pairs(batch, within, initials)]))
-            )
+            a, b = unpack(distinct(np.concatenate([pack(*pairs) for pairs in self._pairs(batch, within, initials)])))
+            if wanted:
+                kept = wanted(a + first, b)
+                a, b = a[kept], b[kept]
             found = Neighbours(a + first, b, *weigh(batch, a, self.terms, b, self.field, self.model))
-            return found.where(
-                (found.weight >= floor) & (found.kind != Kind.DIFFERENT) | (found.kind == Kind.EXACT)
-            )
+            return found.where((found.weight >= floor) & (found.kind != Kind.DIFFERENT) | (found.kind == Kind.EXACT))
 
         count = len(queries.text)
         if count <= BATCH:
             return of_batch(0)
         self.arrays()
-        with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-            return Neighbours(
-                *map(np.concatenate, zip(*pool.map(of_batch, range(0, count, BATCH)), strict=True))
-            )
+        return Neighbours(*map(np.concatenate, zip(*on_all_cores(of_batch, range(0, count, BATCH)), strict=True)))

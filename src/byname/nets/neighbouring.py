@@ -79,7 +79,10 @@ def weighted_pairs(queries: pl.DataFrame, terms: pl.DataFrame, field: str, *, fl
     counts = names["count"].to_numpy().astype(float) if counted else None
     lexicon = Lexicon.build(names["text"].to_list(), field, counts=counts)
     asked = queries["text"].unique().sort()
-    found = lexicon.neighbours(lexicon.terms_of(asked.to_list()), floor=floor)
+    wanted = asked.to_list()
+    # An initial weighs little even against itself, but more than nothing.
+    found = lexicon.neighbours(lexicon.terms_of(wanted), floor=min(floor, 0))
+    found = found.where((found.weight >= floor) | (found.name == lexicon.find(wanted)[found.query]))
     numbers = pl.DataFrame(
         {"a": found.query.astype(np.uint32), "b": found.name.astype(np.uint32), "weight": found.weight}
     )

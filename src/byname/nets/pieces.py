@@ -30,6 +30,8 @@ from byname.places import check_region
 # `--all` lists the names down to this weight: those that a second record of one person holds at least a
 # quarter as often as chance would have it.
 FLOOR = -2.0
+# A list for people to read leaves out the names that are not twice as likely as chance.
+PLAUSIBLE = 1.0
 TOP = 20
 # Without a collection, variants come from the catalog and from this many of the commonest names.
 COMMONEST = 60_000
@@ -136,7 +138,7 @@ def variants(
         vocabulary = listed["text"].unique(maintain_order=True).to_list()
         lexicon = Lexicon.build(vocabulary, field, counts=counts, region=region, model=model)
         queries = lexicon.terms_of(texts, region=region, sex=sex)
-    found = lexicon.neighbours(queries, floor=FLOOR)
+    found = lexicon.neighbours(queries, floor=FLOOR if top is None else PLAUSIBLE)
     terms, weight = lexicon.terms, found.weight.astype(float)
     if sex:
         of_other_sex = np.fmax(abs(terms.readings.female[found.name] - (sex == "F")), 0)
@@ -180,10 +182,8 @@ def compare_pieces(
     terms = Terms.of(texts.to_list(), shipped.check_field(field), region=check_region(region) if region else None)
     x, y = (texts.search_sorted(known[side]).to_numpy().astype(np.intp) for side in "xy")
     weight, kind = weigh(terms, x, terms, y, field, model)
-    known = known.with_columns(
-        probability=probability(terms, x, terms, y, kind, field, model),
-        weight=weight.astype(float),
-        kind=refine(kind, terms, x, terms, y),
-    )
+    chance = probability(terms, x, terms, y, kind, field, model)
+    kind[(weight < 0) & (chance < 0.5)] = Kind.DIFFERENT
+    known = known.with_columns(probability=chance, weight=weight.astype(float), kind=refine(kind, terms, x, terms, y))
     result = pairs.join(known, on=["x", "y"], how="left", maintain_order="left")
     return result.select("a", "b", "probability", "weight", kind=_kind_names(result["kind"], a, b))

@@ -12,6 +12,8 @@ from byname.nets.ranges import Floats
 
 # The share of a name that the shipped tables do not list: about half that of the rarest that they do.
 UNLISTED = 2e-7
+# The shipped tables count names as their bearers write them. Clerks make every spelling about this much commoner.
+MISWRITTEN = 5e-6
 # The shipped shares count as this many records, so that a rare name stays rare in a small or selected file.
 PRIOR_RECORDS = 5000
 # A collection of this size has halved that prior: it is a population of its own, often not an American one.
@@ -62,7 +64,7 @@ class Tally:
 
     def shares(self, counts: Floats, shipped: Floats) -> Floats:
         if not self.pieces:
-            return shipped
+            return shipped + MISWRITTEN
         prior = PRIOR_RECORDS * FADING_RECORDS / (FADING_RECORDS + self.pieces)
         # A name that is asked about has been seen once, if only in the question.
         return (np.maximum(counts, 1) + prior * shipped) / (self.pieces + prior)

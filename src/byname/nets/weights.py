@@ -25,7 +25,7 @@ DIFFERENT_RATE = 0.02
 DIFFERENT = log2(DIFFERENT_RATE)
 # How often an initial, or what could be read of a name, fits the person's name in another record.
 PARTIAL_RATE = 0.85
-# A name that the user has joined to another is nearly as good as that name.
+# The surest variants, such as those that the user has joined, are nearly as good as the name itself.
 JOINED_RATE = 0.5
 # A man's name is written as a woman's (Francis, Frances) this many times less often than its spelling suggests.
 ACROSS_SEXES = 0.04
@@ -119,7 +119,9 @@ def weigh(
 
     near = np.flatnonzero(candidates.alike(left.spellings, a, right.spellings, b, HOPELESS) & ~initial)
     odds = load_model(field, model).affinity.log_odds(left.spellings, a[near], right.spellings, b[near])
-    weight[near] = odds / np.float32(np.log(2)) - np.log2(share_a[near] * share_b[near]) / 2
+    ratio = np.exp(np.clip(odds, -60, 20)) / np.sqrt(share_a[near] * share_b[near])
+    # At most all bearers of the rarer name are also recorded under the commoner, so the ratio levels off.
+    weight[near] = -np.log2(1 / ratio + 2 ** commoner[near] / JOINED_RATE)
     kind[near] = Kind.SPELLING
 
     shared = shared_readings(left, a, right, b)
@@ -129,8 +131,7 @@ def weigh(
     weight[shared.pair] = np.maximum(weight[shared.pair], shared.weight)
     if field == "given":
         weight += np.log2(1 - (1 - ACROSS_SEXES) * sex_gap(left, a, right, b))
-    # No variant is better evidence than the rarer of the two names itself.
-    np.minimum(weight, log2(JOINED_RATE) - np.log2(np.minimum(share_a, share_b)), out=weight)
+    np.minimum(weight, log2(JOINED_RATE) - commoner, out=weight)
     kind[weight <= DIFFERENT] = Kind.DIFFERENT
     np.maximum(weight, DIFFERENT, out=weight)
 

@@ -15,6 +15,9 @@ MOST_WORDS = 4
 # A name this short is also an ordinary syllable ("in", "la", "or") unless it is written as a code.
 CODE_LENGTH = 3
 
+# Counties and countries repeat in a column far more than towns do, and this many hold them all.
+REMEMBERED_PARTS = 1 << 14
+
 _SEPARATOR = re.compile(r"[,;()\[\]>|/，、]| [-–] ")
 
 
@@ -39,31 +42,27 @@ def _is_missing(text: str) -> bool:
     return len(text) < 20 and word_meanings().get("".join(words_of(text))) == "missing"
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=REMEMBERED_PARTS)
 def _part(written: str) -> Part:
     words, meanings = words_of(written), word_meanings()
     key = "".join(words)
-    if meanings.get(key) == "missing":
+    bare = [word for word in words if meanings.get(word) not in ("kind", "county")]
+    while bare and meanings.get(bare[0]) == "leading":
+        del bare[0]
+    text = "".join(bare) or key
+    if meanings.get(text) == "missing":
         return Part("", ())
     readings = readings_of(key)
-    if not readings:
-        bare = [word for word in words if meanings.get(word) not in ("kind", "county")]
-        while bare and meanings.get(bare[0]) == "leading":
-            del bare[0]
-        key = "".join(bare) or key
-        if meanings.get(key) == "missing":
-            return Part("", ())
-        readings = readings_of(key)
+    if not readings and text != key:
+        readings = readings_of(text)
         if any(meanings.get(word) == "county" for word in words):
             readings = [r for r in readings if len(r.place.path) > 1 and r.place.path[0] != "usa"]
-    if len(readings) > 1:
-        readings = sorted(readings, key=lambda r: (r.is_rare, r.is_code and not written.isupper()))
-        if written.isupper():
-            readings.sort(key=lambda r: (r.is_rare, not r.is_code))
-    return Part(key, tuple(reading.place for reading in readings))
+    if len(readings) > 1:  # "KEN" is Kent's code, and "Ken." is Kentucky
+        readings = sorted(readings, key=lambda r: (r.is_rare, r.is_code != written.isupper()))
+    return Part(text, tuple(reading.place for reading in readings))
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=REMEMBERED_PARTS)
 def _last_parts(written: str, *, is_alone: bool) -> tuple[Part, ...]:
     """The part where a country is expected, which may be several without commas: "Dayton Ohio USA"."""
     part = _part(written)

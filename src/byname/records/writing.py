@@ -92,11 +92,11 @@ def to_xlsx(frame: pl.DataFrame) -> bytes:
 
 
 def _to_ods(frame: pl.DataFrame) -> bytes:
-    import odswriter
+    import odswriter  # type: ignore[import-untyped,unused-ignore]
 
     out = io.BytesIO()
     with odswriter.writer(out) as book:
-        book.writerows(_sheet_rows(frame))
+        book.new_sheet("Sheet1").writerows(_sheet_rows(frame))
     return out.getvalue()
 
 

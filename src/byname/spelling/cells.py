@@ -13,8 +13,6 @@ from byname.kernel import Array, Kernel
 
 # The names last seen, at 32 bytes each: enough for the bulk of any population, and within a core's cache.
 MEMORY_BITS = 16
-# What Polars takes to number a row's value.
-SECONDS_A_ROW = 50e-9
 
 
 def pack_texts(texts: Sequence[str]) -> tuple[Array, Array]:
@@ -50,11 +48,11 @@ def unpack(buffer: Array, offsets: Array, *, compiled: bool) -> pl.Series:
     return pl.Series(pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, parts))
 
 
-def without_repeats(cells: pl.Series) -> tuple[pl.Series, Array]:
+def without_repeats(cells: pl.Series, *, compiled: bool) -> tuple[pl.Series, Array]:
     """A column's values with most or all repeats left out, and each row's position among them."""
-    if not _number_rows.repays(len(cells) * SECONDS_A_ROW):
+    if not compiled:
         values = cells.unique()
-        return values, cells.replace_strict(values, np.arange(len(values)), return_dtype=pl.UInt32)
+        return values, cells.cast(pl.Enum(values)).to_physical()
     array = cells.rechunk().to_arrow(compat_level=pl.CompatLevel.newest())
     views = np.frombuffer(array.buffers()[1], np.int64)[2 * array.offset :][: 2 * len(cells)]
     memory = np.full((1 << min(MEMORY_BITS, len(cells).bit_length()), 4), -1, np.int64)

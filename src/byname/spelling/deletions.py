@@ -34,7 +34,7 @@ def pairs(join: Join) -> Iterator[Found]:
 
 
 def _deletions(most: int) -> tuple[Array, Array]:
-    """Each way to delete up to `most` places, as sorted bit masks; and how many suit a name of each length."""
+    """Each way to delete up to `most` places, as sorted bit masks; and how many suit each length."""
     counts = [sum(math.comb(length, k) for k in range(most + 1)) for length in range(WORD)]
     counts = [count for count in counts if count <= MOST_SIGNATURES]
     ways = (way for k in range(most + 1) for way in combinations(range(len(counts) - 1), k))

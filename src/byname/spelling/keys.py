@@ -15,6 +15,7 @@ from byname.spelling import cells
 from byname.spelling.cologne import COLOGNE
 from byname.spelling.daitch_mokotoff import DAITCH_MOKOTOFF
 from byname.spelling.double_metaphone import DOUBLE_METAPHONE
+from byname.spelling.encoder import Encoder
 from byname.spelling.metaphone import METAPHONE
 from byname.spelling.nysiis import NYSIIS
 from byname.spelling.soundex import SOUNDEX
@@ -32,6 +33,8 @@ ENCODERS = tuple(_ENCODERS)
 
 # Names are encoded this many at a time, so that the buffers stay in a core's cache.
 BATCH = 16_384
+# What Polars takes to find a row among the distinct names.
+MICROSECONDS_A_ROW = 0.05
 # Longer than any key of the longest name.
 UNLIMITED = 1 << 30
 # No letter gives a key more than two characters (x is KS); padding and a space add up to seven.
@@ -74,9 +77,15 @@ def encode(data: Any, method: str, *, max_length: int | None = None, keep_placeh
     column = as_series(data)
     if column.is_empty():
         return column_like(column, data)
-    names, positions = cells.without_repeats(column.fill_null("") if column.has_nulls() else column)
+    column = column.fill_null("") if column.has_nulls() else column
+    compiled = encoder.kernel.repays(0) or encoder.kernel.repays(_seconds_uncompiled(column, encoder))
+    names, positions = cells.without_repeats(column, compiled=compiled)
     names = names.str.normalize("NFC") if compose else names
-    compiled = encoder.kernel.repays(len(names) * encoder.microseconds / 1e6)
     batches = (cells.pack(names.slice(row, BATCH), compiled=compiled) for row in range(0, len(names), BATCH))
     keys = [cells.unpack(*keys_of(*batch, compiled), compiled=compiled) for batch in batches]
     return column_like(pl.concat(keys, rechunk=True).gather(positions), data)
+
+
+def _seconds_uncompiled(column: pl.Series, encoder: Encoder) -> float:
+    distinct: int = column.to_frame().select(pl.all().approx_n_unique()).item()
+    return (distinct * encoder.microseconds + len(column) * MICROSECONDS_A_ROW) / 1e6

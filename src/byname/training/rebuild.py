@@ -1,6 +1,5 @@
 """Rebuilding every shipped table and model from the public data sets."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
@@ -22,11 +21,9 @@ def common_names(data: Path, field: str) -> list[str]:
     return [name for name in names if name.isascii() and name.isalpha() and name.islower()]
 
 
-def rebuild_spelling_model(data: Path, target: Path, progress: Callable[[str], None]) -> None:
+def rebuild_spelling_model(data: Path, target: Path) -> None:
     model = {
-        field: fit_variants(
-            labelled_pairs(data, field), field, vocabulary=common_names(data, field), progress=progress
-        )
+        field: fit_variants(labelled_pairs(data, field), field, vocabulary=common_names(data, field))
         for field in FIELDS
     }
     save_model(model, target / "nets" / "spelling.npz", force=True)

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from byname.errors import BynameError
 from byname.records.gedcom.limits import MOST_BYTES, MOST_LINES, MOST_PACKING, SMALL_BYTES
+from byname.records.gedcom.scanning import BLOCK
+from byname.records.text import decode
 
 # How files in wide encodings begin: with a byte-order mark, or with the "0" of "0 HEAD".
 WIDE_STARTS = {
@@ -99,10 +101,17 @@ def to_utf8(data: bytes, notes: list[str]) -> bytes:
         data = data.decode(wide, errors="replace").encode()
     data = _join_lines(data)
     try:
-        # Not final: a file that was cut inside its last character is still UTF-8.
-        return data if data.isascii() else data[: codecs.utf_8_decode(data, "strict", False)[1]]
+        return data[: _utf8_length(data)]
     except UnicodeDecodeError:
         return _decode_other(data, notes).encode(errors="replace")
+
+
+def _utf8_length(data: bytes) -> int:
+    """Where the last whole character ends: a file that was cut inside one is still UTF-8."""
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    for start in range(0, len(data), BLOCK):
+        decoder.decode(data[start : start + BLOCK])
+    return len(data) - len(decoder.getstate()[0])
 
 
 def _decode_other(data: bytes, notes: list[str]) -> str:
@@ -123,8 +132,6 @@ def _decode_other(data: bytes, notes: list[str]) -> str:
             return text
     except (ValueError, LookupError):
         pass
-    from byname.records.text import decode
-
     notes.append("The text is neither UTF-8 nor what the header declares, so its encoding was guessed.")
     return decode(data)
 

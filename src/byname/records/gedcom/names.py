@@ -61,22 +61,21 @@ def _completed(names: pl.DataFrame) -> pl.Series:
     surn = pl.when(~has_prefix).then(pl.col("SPFX") + " " + surn).otherwise(surn)
     has_slash = value.str.contains("/", literal=True)
     before, after = _part("before"), _part("after")
-    at = value.str.split(surn)
-    unmarked = at.list.first().str.strip_chars(" ,").replace("", None)
+    around = (" " + value + " ").str.split(" " + surn + " ")
+    first, last = (side.str.strip_chars().replace("", None) for side in (around.list.first(), around.list.last()))
+    suffix = pl.col("NSFX")
     rebuilt = (
         pl.when(has_slash & before.is_null() & after.is_not_null())
         .then(value)  # "/Wang/ Li"
         .when(has_slash)
-        .then(
-            _slashed(
-                before.fill_null(givn), _part("surname").fill_null(surn), after.fill_null(pl.col("NSFX"))
-            )
-        )
-        .when(surn.is_null() & (value != "") & (value != givn))
-        .then(value)
-        .when(givn.is_null() & unmarked.is_null() & (value != "") & (value != surn))
-        .then(value)  # "Hale, Ann"
-        .otherwise(_slashed(givn.fill_null(unmarked), surn, pl.col("NSFX")))
+        .then(_slashed(before.fill_null(givn), _part("surname").fill_null(surn), after.fill_null(suffix)))
+        .when(around.list.len() == 2)
+        .then(_slashed(first.fill_null(pl.when(last.is_null()).then(givn)), surn, last.fill_null(suffix)))
+        .when((value == "") | (value == givn) | (givn.is_not_null() & surn.is_not_null()))
+        .then(_slashed(givn, surn, suffix))
+        .when(~value.str.to_lowercase().str.contains(surn.str.to_lowercase(), literal=True))
+        .then(_slashed(value, surn, suffix))
+        .otherwise(value)  # "Hale, Ann"
     )
     parts = names[lines].with_columns(parts=value.str.extract_groups(_SLASHED))
     return names["value"].scatter(lines, parts.select(rebuilt).to_series())

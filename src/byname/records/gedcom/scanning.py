@@ -17,6 +17,7 @@ from byname.records.gedcom.tags import CODES
 
 NO_LEVEL = 255
 WORD = 8  # bytes read at once
+BLOCK = 1 << 20  # bytes scanned at once, so that the working arrays stay small
 
 _USUAL = re.compile(rb"([1-9]) ([A-Z_][A-Z0-9_]{1,3})(?: |(?=\n))")
 _ANY = (
@@ -40,7 +41,7 @@ class Scan(NamedTuple):
 
 
 def slices(source: pl.Series, start: NDArray[np.int32], end: NDArray[np.int32]) -> pl.Series:
-    """Pieces of the one binary value in `source`, as text that shares its memory."""
+    """Pieces of the one binary value in `source`, as text."""
     if not len(start):
         return pl.Series(dtype=pl.String)
     return (
@@ -52,24 +53,34 @@ def slices(source: pl.Series, start: NDArray[np.int32], end: NDArray[np.int32]) 
 
 def scan(data: bytes, notes: list[str]) -> tuple[pl.Series, Scan]:
     """UTF-8 `data` as a source for `slices`, and its lines. Blank and stray lines are left out."""
-    # With line feeds all around, a word can be read before and after any line.
-    data = b"".join([b"\n" * WORD, data, b"\n" * WORD])
+    blocks, done = [], 0
+    while done < len(data) or not blocks:
+        end = data.find(b"\n", done + BLOCK) + 1 or len(data)
+        blocks.append(_scan_block(data, done, end))
+        done = end
+    lines = Scan(*map(np.concatenate, zip(*blocks, strict=True)))
+    del blocks
     source = pl.Series([data])
-    breaks = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n")).astype(np.int32)
+    odd = np.flatnonzero(lines.level == NO_LEVEL)
+    _scan_odd(slices(source, lines.start[odd], lines.end[odd]), odd, lines, notes)
+    is_line = lines.level != NO_LEVEL
+    return source, lines if is_line.all() else lines.take(is_line)
+
+
+def _scan_block(data: bytes, first: int, last: int) -> Scan:
+    # With line feeds all around, a word can be read before and after any line.
+    block = b"".join([b"\n" * WORD, memoryview(data)[first:last], b"\n" * WORD])
+    breaks = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n")).astype(np.int32)
     lengths = np.diff(breaks) - 1
-    start, end = breaks[:-1][lengths > 0] + 1, breaks[1:][lengths > 0]
     if lengths.max() > LONGEST_LINE:
         at = breaks[lengths.argmax()] + 1
         raise BynameError(
-            f"the line that begins {data[at : at + 30].decode(errors='ignore')!r} is longer than the limit of "
-            f"{LONGEST_LINE:,} bytes. Shorten or remove it."
+            f"the line that begins {block[at : at + 30].decode(errors='ignore')!r} is longer than the limit "
+            f"of {LONGEST_LINE:,} bytes. Shorten or remove it."
         )
-    words = np.ndarray(len(data) - WORD + 1, dtype="<u8", buffer=data, strides=1)
-    lines = _scan_usual(words, start, end)
-    odd = np.flatnonzero(lines.level == NO_LEVEL)
-    _scan_odd(slices(source, start[odd], end[odd]), odd, lines, notes)
-    is_line = lines.level != NO_LEVEL
-    return source, lines if is_line.all() else lines.take(is_line)
+    words = np.ndarray(len(block) - WORD + 1, dtype="<u8", buffer=block, strides=1)
+    level, tag, start, end = _scan_usual(words, breaks[:-1][lengths > 0] + 1, breaks[1:][lengths > 0])
+    return Scan(level, tag, start + (first - WORD), end + (first - WORD))
 
 
 def _number(text: bytes) -> np.uint64:
@@ -81,12 +92,12 @@ def _scan_usual(words: NDArray[np.uint64], start: NDArray[np.int32], end: NDArra
     heads &= _number(b"\xff" * 7)
     records = np.flatnonzero(heads.view("<u4")[::2] & 0xFFFFFF == _number(b"0 @"))
     heads[records] = 0
-    kinds = np.unique(pl.Series(heads).unique().to_numpy())
+    kinds = np.sort(pl.Series(heads).unique().to_numpy())
     matches = (_USUAL.match(kind.to_bytes(WORD, "little")) for kind in kinds.tolist())
     table = [(int(m[1]), CODES.get(m[2].decode(), 0), m.end()) if m else (NO_LEVEL, 0, 0) for m in matches]
     kind = np.searchsorted(kinds, heads)
     level, tag, skip = (column.take(kind) for column in np.array(table, dtype=np.uint8).reshape(-1, 3).T)
-    lines = Scan(level, tag, start + skip, end.copy())
+    lines = Scan(level, tag, start + skip, end)
 
     tails = words[end[records] - WORD]
     for name in ("INDI", "FAM"):

@@ -1,0 +1,39 @@
+"""`byname read`: how a file was understood."""
+
+from pathlib import Path
+
+import click
+import polars as pl
+
+from byname.cli.options import FILE
+from byname.cli.output import Show, note, output_options
+from byname.cli.reading import ReadFile, reading_options
+
+ALWAYS = ("id", "given", "surname", "sex", "birth_year", "birth_place")
+# Shown where the file has any.
+IF_KNOWN = (
+    *("suffix", "birth_date", "death_date", "death_place", "marriage_date", "marriage_place"),
+    *("event_date", "event_place", "father", "mother", "spouse", "household", "region"),
+)
+
+
+@click.command("read")
+@click.argument("file", type=FILE)
+@reading_options
+@output_options
+def read_command(file: Path, read_file: ReadFile, show: Show) -> None:
+    """Show how FILE is understood, one person a row."""
+    records = read_file(file)
+    people = records.people
+    if records.columns:
+        fields = (f"{field} = {' + '.join(headers)}" for field, headers in records.columns.items())
+        note(f"{file}: {'; '.join(fields)}.")
+    known = [name for name in IF_KNOWN if people[name].null_count() < people.height]
+    if (
+        people["birth_date"].drop_nulls() == people.drop_nulls("birth_date")["birth_year"].cast(pl.String)
+    ).all():
+        known = [name for name in known if name != "birth_date"]
+    shown = people.select(*ALWAYS, *known)
+    inferred = records.pieces.filter(pl.col("role") == "inferred")["row"]
+    marks = people.select(pl.int_range(pl.len()).is_in(inferred.implode()) & pl.col("surname").is_not_null())
+    show(shown.with_columns(surname_inferred=marks.to_series()) if marks.to_series().any() else shown)

@@ -1,0 +1,48 @@
+"""`byname standardize`: keys beside a table's names."""
+
+from pathlib import Path
+
+import click
+
+from byname.cli.options import FILE
+from byname.cli.output import Show, note, output_options
+from byname.cli.reading import ReadFile, reading_options
+from byname.nets.keyed import KEYED
+from byname.nets.methods import FIELDS
+from byname.nets.standardize import keyed_methods, standardize
+
+
+@click.command("standardize")
+@click.argument("file", type=FILE)
+@click.option(
+    "--method",
+    "methods",
+    multiple=True,
+    default=["regional"],
+    show_default=True,
+    metavar="M,M",
+    help=f"Any of {', '.join(KEYED)}, or a union such as regional+orig.",
+)
+@click.option("--region", help="Standardize everyone in this region, whatever their places say.")
+@reading_options
+@output_options
+def standardize_command(
+    file: Path, methods: tuple[str, ...], region: str | None, read_file: ReadFile, show: Show
+) -> None:
+    """Add the columns given_M and surname_M to FILE, with each method's keys.
+
+    \b
+    byname standardize census.csv --method regional,soundex -o keyed.csv
+    """
+    wanted = [f"{field}_{method.name}" for method in keyed_methods(methods) for field in FIELDS]
+    table = standardize(read_file(file), method=methods, region=region)
+    for name, given in zip(wanted, table.columns[-len(wanted) :], strict=True):
+        if name != given:
+            note(f'{file}: it has a column "{name}" already, so the new keys are in "{given}".')
+    show(table)
+
+
+# Keys need no ids, so a table that repeats them is as good as any.
+for _option in standardize_command.params:
+    if _option.name == "reading_columns":
+        _option.callback = lambda _context, _option, columns: ("id=", *columns)

@@ -1,0 +1,101 @@
+"""The study for people to read: its tables in words, and one HTML page that needs no other file."""
+
+import io
+from base64 import b64encode
+from collections.abc import Iterator
+from html import escape
+from importlib.util import find_spec
+
+import polars as pl
+
+from byname.evaluation.figures import TITLES, study_figure
+from byname.evaluation.study import Study
+from byname.files import PathLike, replacing
+
+# The page lists this many of each method's missed pairs, to stay small.
+MISSES_SHOWN = 25
+WINNER = "*"
+LEGEND = (
+    f"{WINNER} marks a winner: no other row has more recall for as few hits, or as much for fewer. "
+    "± is half the width of the 95% interval. learned:N is the learned net cut at N bits."
+)
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; color: #1f2a37; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
+table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular-nums }
+th, td { padding: .15rem .8rem; border-bottom: 1px solid #e5e7eb; text-align: left }
+.numbers td + td, .numbers th + th { text-align: right }
+.winner { font-weight: bold }
+img { max-width: 100% }
+summary { cursor: pointer }
+"""
+
+
+def readable(study: Study, fields: str) -> pl.DataFrame:
+    """One of the tables as short texts, with every other point of a curve."""
+    rows = study.table.filter(pl.col("fields") == fields, ~pl.col("curve") | (pl.col("cut") % 2 == 0))
+    return pl.DataFrame(
+        {
+            "method": row["method"] + (f" {WINNER}" if row["frontier"] else ""),
+            "recall": f"{row['recall']:.2%} ±{50 * (row['recall_high'] - row['recall_low']):.2f}",
+            "hits": f"{_count(row['hits'])} ±{_count((row['hits_high'] - row['hits_low']) / 2)}",
+            "coverage": f"{row['coverage']:.3%}",
+            "fraction": f"1/{_count(row['fraction'])}" if row["fraction"] else "",
+        }
+        for row in rows.iter_rows(named=True)
+    )
+
+
+def _count(value: float) -> str:
+    return f"{value:,.1f}" if value < 100 else f"{value:,.0f}"
+
+
+def write_report(study: Study, path: PathLike, *, title: str = "Name study", force: bool = False) -> None:
+    """Write the tables, the figures and a sample of each method's misses as one HTML page."""
+    page = "\n".join(_page(study, title))
+    with replacing(path, force=force) as draft:
+        draft.write_text(page, encoding="utf-8")
+
+
+def _page(study: Study, title: str) -> Iterator[str]:
+    yield '<!doctype html><html lang="en"><head><meta charset="utf-8">'
+    yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
+    yield f"<title>{escape(title)}</title><style>{_STYLE}</style></head><body><h1>{escape(title)}</h1>"
+    yield (
+        f"<p>The left record of each of {study.pairs.height:,} known pairs is a query to a database of "
+        f"{study.size:,} records. <b>Recall</b> is the share of the pairs that a method brings together. "
+        "<b>Hits</b> are the records that it returns for an average query; <b>coverage</b> and <b>fraction</b> "
+        "say how much of the database that is. The design is that of D. Randall Wilson, "
+        f"<i>Name Standardization for Genealogical Record Linkage</i>.</p><p>{escape(LEGEND)}</p>"
+    )
+    yield from (f"<p><b>Note.</b> {escape(note)}</p>" for note in study.notes)
+    for fields in study.table["fields"].unique(maintain_order=True):
+        yield f"<h2>{TITLES[fields]}</h2>"
+        yield _image(study, fields)
+        yield _table(readable(study, fields), "numbers")
+        yield "<h3>Missed pairs</h3>"
+        for method in study.table.filter(fields=fields, curve=False)["method"]:
+            missed = study.missed(method, fields).drop("fields", "method")
+            shown = missed.gather_every(missed.height // MISSES_SHOWN or 1).head(MISSES_SHOWN)
+            sample = f", of which {shown.height} are shown" if shown.height < missed.height else ""
+            yield f"<details><summary>{escape(method)} misses {missed.height:,}{sample}</summary>"
+            yield f"{_table(shown, 'names')}</details>"
+    yield "</body></html>"
+
+
+def _image(study: Study, fields: str) -> str:
+    if not find_spec("matplotlib"):
+        return (
+            '<p>For the figure, run <code>pip install "byname[plot]"</code> and write the report again.</p>'
+        )
+    drawing = io.BytesIO()
+    study_figure(study, fields).savefig(drawing, format="svg", metadata={"Date": None})
+    source = f"data:image/svg+xml;base64,{b64encode(drawing.getvalue()).decode()}"
+    return f'<img alt="{TITLES[fields]}: the cost and recall in the table below" src="{source}">'
+
+
+def _table(frame: pl.DataFrame, kind: str) -> str:
+    lines = ["<tr>" + "".join(f"<th>{name.replace('_', ' ')}</th>" for name in frame.columns) + "</tr>"]
+    for row in frame.iter_rows():
+        opening = '<tr class="winner">' if kind == "numbers" and row[0].endswith(WINNER) else "<tr>"
+        lines.append(opening + "".join(f"<td>{escape(cell or '')}</td>" for cell in row) + "</tr>")
+    return f'<table class="{kind}">{"".join(lines)}</table>'

@@ -1,0 +1,174 @@
+"""Wilson's study: the recall and the cost of each method, on any records with known matches."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from byname.errors import BynameError
+from byname.evaluation.frontier import on_frontier
+from byname.evaluation.trials import TABLES, Database, Trial
+from byname.evaluation.truth import known_pairs
+from byname.nets.methods import Method
+from byname.nets.ranges import Flags
+from byname.records import Records, read
+
+# The 16 rows of the paper's Table 1, the two that its Table 3 adds, and our own.
+DEFAULT_METHODS = (
+    *("orig", "soundex", "nysiis", "metaphone", "double_metaphone", "edit"),
+    *("regional", "regional+orig", "universal", "universal+orig"),
+    *("culture_person", "culture_person+orig", "culture_relatives", "culture_relatives+orig"),
+    *("culture_default", "culture_default+orig"),
+    *("edit+orig", "orig+swap"),
+    *("daitch_mokotoff", "cologne", "learned"),
+)
+# Standard errors on each side of a 95% interval.
+Z = 1.959964
+# The tables show a curve at each whole bit between these cuts; beyond them it is all but flat.
+SHOWN_CUTS = {"given": (-2, 8), "surname": (-2, 12), "both": (-2, 18)}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """The results.
+
+    - `table` has `fields, method, recall, hits, coverage, frontier, fraction`, the ends of the 95% intervals
+      (`recall_low` to `hits_high`), the `cut` of a weighted method, `curve` for the rows that are points of its
+      curve, and `unweighted_frontier`: the winners among the methods without weights, as in the paper.
+    - `curves` has the weighted method's every point.
+    - `pairs` has the ids and names of the known pairs, and `size` counts the records of the database.
+    """
+
+    table: pl.DataFrame
+    curves: pl.DataFrame
+    pairs: pl.DataFrame
+    size: int
+    notes: list[str]
+    found: dict[tuple[str, str], Flags]
+
+    def __repr__(self) -> str:
+        return f"<Study: {self.pairs.height:,} known pairs among {self.size:,} records>\n{self.table}"
+
+    def curve(self, fields: str) -> pl.DataFrame:
+        """The weighted method's `cut, recall, hits` in one table, for `recall_at` and `hits_at`."""
+        return self.curves.filter(fields=fields).select("cut", "recall", "hits")
+
+    def missed(self, method: str, fields: str | None = None) -> pl.DataFrame:
+        """The known pairs that a method of this study does not bring together, in one table or in each."""
+        name = Method.parse(method).name
+        parts = [
+            self.pairs.filter(~found).select(pl.lit(table).alias("fields"), pl.lit(name).alias("method"), "*")
+            for (table, studied), found in self.found.items()
+            if studied == name and fields in (None, table)
+        ]
+        if not parts:
+            asked = f'"{name}" on {fields}' if fields else f'"{name}"'
+            raise BynameError(f"{asked} is not in this study. Add it to the methods and fields.")
+        return pl.concat(parts)
+
+
+def run_study(
+    left: Any,
+    right: Any = None,
+    *,
+    truth: Any,
+    methods: str | Iterable[str] = DEFAULT_METHODS,
+    fields: str | Iterable[str] = tuple(TABLES),
+    first_given: bool = False,
+) -> Study:
+    """Query a database of all the records with the left one of each known pair, by each method.
+
+    `left` and `right` are files, frames or `Records`; without `right`, the pairs lie within `left`. `truth`
+    has `left_id, right_id` or `id[, source], cluster_id`. `first_given` leaves out all later given names.
+    """
+    chosen, tables = Method.parse_all(methods), _tables(fields)
+    files = [read(left, name=None if _is_path(left) else "left")]
+    if right is not None:
+        files.append(read(right, name=None if _is_path(right) else "right"))
+    pairs, notes = known_pairs(truth, files[0], files[1] if right is not None else None)
+    records = Records.concat(files)
+    pieces = records.pieces.filter(owner="self")
+    if first_given:
+        pieces = pieces.filter((pl.col("field") != "given") | (pl.col("position") == 0))
+    if any(method.needs_region for method in chosen) and records.people["relatives_region"].is_null().all():
+        notes.append(
+            "No record has a place with a known region, so the regional and culture catalogs give no keys. "
+            "Give everyone a place with --set event_place=COUNTRY."
+        )
+
+    rows, curves, found = [], [], {}
+    for columns in dict.fromkeys(method.region_columns for method in chosen):
+        database = Database(pieces, records.people, pairs, columns)
+        for method in (method for method in chosen if method.region_columns == columns):
+            for table, trial in zip(tables, database.trials(method, tables), strict=True):
+                points = _points(trial, len(records)).with_columns(fields=pl.lit(table), curve=False)
+                cut = method.weighted.cut_for(table) if method.weighted else None
+                found[table, method.name] = trial.scores >= (cut or 0)
+                row = points.filter(cut=cut or 0).with_columns(cut=pl.lit(cut, pl.Float64))
+                rows.append(row.with_columns(method=pl.lit(method.name)))
+                if points.height > 1:
+                    names = pl.Series([f"{method.name}:{cut:g}" for cut in trial.cuts])
+                    curves.append(points.with_columns(curve=True, method=names))
+    all_curves = pl.concat([rows[0].clear(), *curves])
+    table = pl.concat(_table(pl.concat(rows), all_curves, table) for table in tables)
+    return Study(table, all_curves, _named(pairs, records.people), len(records), notes, found)
+
+
+def _is_path(data: Any) -> bool:
+    return isinstance(data, str) or hasattr(data, "__fspath__")
+
+
+def _tables(fields: str | Iterable[str]) -> list[str]:
+    asked = [name.strip() for name in (fields.split(",") if isinstance(fields, str) else fields)]
+    if not asked or set(asked) - set(TABLES):
+        raise BynameError(
+            f'"{",".join(asked)}" are not fields of the study. Choose from: {", ".join(TABLES)}.'
+        )
+    return [table for table in TABLES if table in asked]
+
+
+def _points(trial: Trial, size: int) -> pl.DataFrame:
+    """Recall and cost at each cut. Recall has the score interval, which stays within 0 and 1."""
+    n = len(trial.scores)
+    recall = (n - np.searchsorted(np.sort(trial.scores), trial.cuts)) / n
+    centre = (recall + Z**2 / (2 * n)) / (1 + Z**2 / n)
+    margin = Z * np.sqrt(recall * (1 - recall) / n + (Z / (2 * n)) ** 2) / (1 + Z**2 / n)
+    points = {
+        "recall": recall,
+        "hits": trial.hits,
+        "recall_low": np.clip(centre - margin, 0, recall),
+        "recall_high": np.clip(centre + margin, recall, 1),
+        "hits_low": np.maximum(trial.hits - Z * trial.hits_error, 0),
+        "hits_high": np.minimum(trial.hits + Z * trial.hits_error, size),
+        "cut": trial.cuts,
+    }
+    hits = pl.col("hits")
+    return pl.DataFrame(points).with_columns(
+        coverage=hits / size, fraction=pl.when(hits > 0).then(size / hits)
+    )
+
+
+def _table(rows: pl.DataFrame, curves: pl.DataFrame, table: str) -> pl.DataFrame:
+    """One table, from the highest recall down, with its winners marked."""
+    shown = curves.filter(pl.col("cut") % 1 == 0, pl.col("cut").is_between(*SHOWN_CUTS[table]))
+    rows = pl.concat([rows, shown]).filter(fields=table).unique("method", keep="first", maintain_order=True)
+    rows = rows.sort("recall", "hits", descending=[True, False], maintain_order=True)
+    unweighted = rows.filter(pl.col("cut").is_null())
+    winners = unweighted.filter(on_frontier(unweighted))["method"]
+    return rows.select(
+        *("fields", "method", "recall", "hits", "coverage", on_frontier(rows), "fraction"),
+        *("recall_low", "recall_high", "hits_low", "hits_high", "cut", "curve"),
+        unweighted_frontier=pl.col("method").is_in(winners.implode()),
+    )
+
+
+def _named(pairs: pl.DataFrame, people: pl.DataFrame) -> pl.DataFrame:
+    return pl.DataFrame(
+        {
+            f"{side}_{column}": people[column].gather(pairs[side])
+            for column in ("id", "given", "surname")
+            for side in ("left", "right")
+        }
+    )

@@ -1,0 +1,81 @@
+"""Comparing two names, as single pieces or whole."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from byname.columns import as_series, frame_like, is_single
+from byname.errors import BynameError
+from byname.evidence.collection import Collection, tally
+from byname.evidence.explain import sentence, terms_of
+from byname.evidence.pairs import Evidence
+from byname.evidence.profiles import Profiles
+from byname.files import PathLike
+from byname.names import parse_column
+from byname.nets.kinds import KIND_NAMES
+from byname.nets.pieces import compare_pieces, likelier_field, piece_texts
+from byname.records import Records
+from byname.records.model import KIN, PIECES, people_frame
+
+# The odds, as a weight, that two whole names put side by side are one person's before they are read: one in 30.
+PRIOR = -5.0
+
+
+def _whole_names(a: pl.Series, b: pl.Series, field: str | None, region: str | None, model: PathLike | None) -> pl.DataFrame:
+    names = pl.concat([a, b])
+    regions = pl.repeat(region, len(names), eager=True) if region else None
+    parsed = parse_column(names, field=field, regions=regions)
+    pieces = parsed.pieces.with_columns(row="cell", name=pl.lit(0, pl.UInt16)).select(PIECES.names())
+    people = people_frame({"id": names, "sex": parsed.cells["sex"], "suffix": parsed.cells["suffix"]}, source="names")
+    records = Records(people, pieces.sort("row", maintain_order=True), KIN.to_frame(), pl.DataFrame())
+    collection = Collection.of(tally(records), model=model, counted=False)
+    profiles = Profiles.of(records, collection.vocabularies).with_swaps(collection)
+    evidence, rows = Evidence.within(collection, profiles, profiles), np.arange(len(a))
+    observed = evidence.observe(rows, rows + len(a))
+    terms = terms_of(evidence, observed, [seen.weights() for seen in observed], len(a))
+    named = [[KIND_NAMES.index(term[1]) for term in pair if term[2]] for pair in terms]
+    result = pl.DataFrame(
+        [
+            (sum(term[4] for term in pair), KIND_NAMES[max(kinds)], sentence(pair)) if kinds else (None,) * 3
+            for pair, kinds in zip(terms, named, strict=True)
+        ],
+        schema={"weight": pl.Float64, "kind": pl.String, "why": pl.String},
+        orient="row",
+    )
+    return result.select(pl.lit(a).alias("a"), pl.lit(b).alias("b"), (1 / (1 + 2 ** -(pl.col("weight") + PRIOR))).alias("probability"), pl.all())
+
+
+def _several_pieces(names: pl.Series, field: str | None) -> pl.Series:
+    """Which names are more than one piece: "Mary Ann" is, and "van der Berg" as a surname is not."""
+    spaced = names.str.strip_chars().str.contains(r"[\s,/]|\.\w").fill_null(False)
+    if not spaced.any():
+        return spaced
+    pieces = parse_column(names.set(~spaced, None), field=field).pieces.filter(pl.col("role") != "stem")
+    whole = piece_texts(names).gather(pieces["cell"])
+    return spaced & ~pl.int_range(len(names), eager=True).is_in(pieces.filter(pl.col("text") == whole)["cell"].to_list())
+
+
+def compare(a: Any, b: Any, *, field: str | None = None, region: str | None = None, model: PathLike | None = None) -> Any:
+    """How well each pair of names agrees: a frame `a, b, probability, weight, kind, why`, in the order given.
+
+    For two single pieces, `probability` is that of their being variants, calibrated on labelled pairs. Longer
+    names are aligned piece by piece, and `probability` is that of one person, from odds of 1 in 32 beforehand.
+    One name may stand against a column. A missing name gives a missing result.
+    """
+    left, right = as_series(a), as_series(b)
+    if is_single(a) != is_single(b):
+        left, right = (names.new_from_index(0, len(other)) if is_single(data) else names for data, names, other in ((a, left, right), (b, right, left)))
+    if len(left) != len(right):
+        raise BynameError(f"There are {len(left)} names on one side and {len(right)} on the other. Give pairs.")
+    pairs = pl.DataFrame({"a": left, "b": right}).with_row_index("pair")
+    whole = _several_pieces(left, field) | _several_pieces(right, field)
+    single, longer = pairs.filter(~whole), pairs.filter(whole)
+    parts = []
+    if len(single) or not len(longer):
+        piece_field = field or likelier_field(piece_texts(pl.concat([single["a"], single["b"]])))
+        compared = compare_pieces(single["a"], single["b"], piece_field, region=region, model=model)
+        parts.append(compared.with_columns(why=pl.lit(None, pl.String), pair=single["pair"]))
+    if len(longer):
+        parts.append(_whole_names(longer["a"], longer["b"], field, region, model).with_columns(pair=longer["pair"]))
+    return frame_like(pl.concat(parts).sort("pair").drop("pair"), b if is_single(a) else a)

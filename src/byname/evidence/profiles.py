@@ -1,0 +1,115 @@
+"""Records as arrays of numbers, ready to be compared in bulk."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from byname.evidence.collection import Collection, dates_of, place_columns
+from byname.evidence.dates import Dates
+from byname.evidence.forms import LENGTH, Forms, Pieces, forms_of
+from byname.nets.model import FIELDS
+from byname.nets.ranges import Ids, find
+from byname.nets.terms import MAX_TEXT
+from byname.records import Records
+from byname.records.model import EVENTS
+
+SEXES = ("M", "F")
+SUFFIXES = ("jr", "sr")
+# How often a record has its given name and surname in each other's place. A record is also read the other way
+# round when, by the frequencies of its names, that is at least as likely as the second figure.
+SWAPPED_RATE, LEAST_SWAPPED = 0.005, 0.002
+
+
+def numbers(values: pl.Series, vocabulary: pl.Series | Sequence[str]) -> Ids:
+    """Each value's place in the vocabulary; -1 for null, and for a value that it lacks."""
+    known = pl.DataFrame({"value": vocabulary}, schema={"value": pl.String}).with_row_index("place")
+    found = values.to_frame("value").join(known, on="value", how="left", maintain_order="left")
+    return found["place"].cast(pl.Int32).fill_null(-1).to_numpy()
+
+
+def name_forms(owner: str, name_field: str, pieces: Pieces, size: int) -> Forms:
+    return forms_of(pieces, size, given=name_field == "given", people=owner in ("spouse", "child"))
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """What no record gives is left out."""
+
+    size: int
+    # By "owner field", as in "father given".
+    forms: dict[str, Forms]
+    dates: dict[str, Dates] = field(default_factory=dict)
+    places: dict[str, Ids] = field(default_factory=dict)
+    # Sex, suffix and unique id as numbers; -1 if unknown.
+    codes: dict[str, Ids] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, records: Records, vocabularies: Mapping[str, pl.Series], *, also: Sequence[str] = ()) -> Self:
+        """The records, with their names and places numbered as in `vocabularies`."""
+        people, forms = records.people, {}
+        for (owner, name_field), part in records.pieces.partition_by("owner", "field", as_dict=True).items():
+            term = numbers(part["text"].str.head(MAX_TEXT), vocabularies[name_field])
+            pieces = Pieces(*(part[column].to_physical().to_numpy() for column in Pieces._fields[:-1]), term)
+            order = pieces.row.astype(np.int64) << 24 | pieces.name.astype(np.int64) << 8 | pieces.position
+            if (np.diff(order) < 0).any():
+                pieces = Pieces(*(array[np.argsort(order, kind="stable")] for array in pieces))
+            forms[f"{owner} {name_field}"] = name_forms(owner, name_field, pieces, len(people))
+        known = [column for column in ("sex", "suffix", "uid") if people[column].null_count() < len(people)]
+        coded = {
+            "sex": lambda: numbers(people["sex"], SEXES).astype(np.int8),
+            "suffix": lambda: numbers(people["suffix"], SUFFIXES).astype(np.int8),
+            "uid": lambda: np.where(people["uid"].is_null(), -1, (people["uid"].hash().to_numpy() >> 1).astype(np.int64)),
+        }
+        return cls(
+            len(people),
+            forms,
+            {event: dates for event in EVENTS if (dates := dates_of(people, event))},
+            {name: numbers(keys, vocabularies[name]) for name, keys in place_columns(records, also).items()},
+            {column: coded[column]() for column in known},
+        )
+
+    def with_swaps(self, collection: Collection) -> "Profiles":
+        """With a further form in each field for the records whose fields may be swapped."""
+        if not all(f"self {name}" in self.forms for name in FIELDS):
+            return self
+        forms, firsts = dict(self.forms), [self.forms[f"self {name}"].first_terms() for name in FIELDS]
+        odds, crossed = np.full(self.size, SWAPPED_RATE, np.float32), []
+        for first, own, other in zip(firsts, FIELDS, FIELDS[::-1], strict=True):
+            ours, theirs = collection.lexicons[own].terms, collection.lexicons[other].terms
+            there = find(theirs.text, ours.text)
+            ratio = np.where((there >= 0) & ~ours.initial, theirs.share[there] / ours.share, 0)
+            odds *= np.append(ratio, 0)[first]
+            crossed.append(there[first])
+        rows = np.flatnonzero(odds >= LEAST_SWAPPED)
+        # Each field bears half of the doubt.
+        discount = np.log2(odds[rows] / (1 + odds[rows])) / 2
+        for name, terms in zip(FIELDS, crossed[::-1], strict=True):
+            added, own_forms = np.full((LENGTH, len(rows)), -1, np.int32), forms[f"self {name}"]
+            added[0] = terms[rows]
+            forms[f"self {name}"] = own_forms.adding(rows, added, discount, own_forms.role[own_forms.start[rows]])
+        return Profiles(self.size, forms, self.dates, self.places, self.codes)
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """Every array by name, for storing."""
+        named = {f"{kind}.{name}.": array for kind in ("places", "codes") for name, array in getattr(self, kind).items()}
+        for kind in ("forms", "dates"):
+            for name, parts in getattr(self, kind).items():
+                named |= {f"{kind}.{name}.{part}": array for part, array in parts._asdict().items()}
+        return named
+
+    @classmethod
+    def from_arrays(cls, size: int, arrays: Mapping[str, Any]) -> Self:
+        kinds: dict[str, dict[str, dict[str, Any]]] = {"forms": {}, "dates": {}, "places": {}, "codes": {}}
+        for key, array in arrays.items():
+            kind, name, part = key.split(".")
+            kinds[kind].setdefault(name, {})[part] = array
+        return cls(
+            size,
+            {name: Forms(**parts) for name, parts in kinds["forms"].items()},
+            {name: Dates(**parts) for name, parts in kinds["dates"].items()},
+            *({name: parts[""] for name, parts in kinds[kind].items()} for kind in ("places", "codes")),
+        )

@@ -1,0 +1,83 @@
+"""The rate of each level of agreement, estimated from counts that add up over batches."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from byname.evidence import names
+from byname.evidence.collection import Collection
+from byname.evidence.levels import Observed
+from byname.nets import Lexicon, candidates
+from byname.nets.ranges import Floats
+
+# The default rates count as this many matched pairs, so that 20 records are as safe as 20 million.
+PRIOR_PAIRS = 60
+# A record has about this many siblings in the other file. They share a surname, parents and a birthplace.
+SIBLINGS = 1.5
+# The names sampled to find how much weight the net spreads over a collection.
+SAMPLE = 150
+
+Counts = dict[str, Floats]
+
+
+def count_levels(observed: list[Observed], probability: Floats) -> Counts:
+    """The expected number of matched pairs at each level of each comparison."""
+    return {seen.comparison.name: np.bincount(seen.level, probability, len(seen.comparison.rates)) for seen in observed}
+
+
+def _spread_of_net(lexicon: Lexicon) -> Floats:
+    """For each level, the rate that the net's weights imply among these names, over the rate that it assumes.
+
+    A collection with many odd spellings gives a name more neighbours, and each deserves less.
+    """
+    terms, spread = lexicon.terms, np.ones(len(names.NET_RATES))
+    share = terms.share * ~(terms.initial | terms.wild)
+    if len(lexicon) > SAMPLE:
+        total = np.cumsum(share, dtype=float)
+        sample = terms.take(np.searchsorted(total, (np.arange(SAMPLE) + 0.5) / SAMPLE * total[-1]))
+        found = lexicon.neighbours(sample, floor=-np.inf, within=candidates.NARROW, initials=False)
+        level = names.name_levels(found.weight, found.kind, sample, found.query, terms, found.name)
+        implied = np.bincount(level, share[found.name] * 2**found.weight, len(spread)) / SAMPLE
+        variants = slice(names.CATALOGUED, names.UNLIKE)
+        spread[variants] = np.maximum(implied / names.NET_RATES, 0.5)[variants]
+    return np.r_[spread, spread[1:]]
+
+
+@dataclass(frozen=True)
+class Rates:
+    # See `_spread_of_net`; by field.
+    spread: dict[str, Floats]
+    counts: Counts = field(default_factory=dict)
+
+    @classmethod
+    def default(cls, collection: Collection) -> "Rates":
+        return cls({name: _spread_of_net(lexicon) for name, lexicon in collection.lexicons.items()})
+
+    def of(self, seen: Observed) -> Floats:
+        comparison = seen.comparison
+        if comparison.fixed or comparison.name not in self.counts:
+            return comparison.rates
+        counts = self.counts[comparison.name] + PRIOR_PAIRS * comparison.rates
+        rates: Floats = counts / np.bincount(comparison.groups, counts)[comparison.groups]
+        return rates
+
+    def _spread(self, seen: Observed) -> Floats | float:
+        return self.spread[seen.comparison.field] if seen.comparison.field else 1.0
+
+    def weights(self, observed: list[Observed]) -> list[Floats]:
+        return [seen.weights(self.of(seen) / self._spread(seen)) for seen in observed]
+
+    def doubt(self, observed: list[Observed], weights: list[Floats], records: int) -> Floats:
+        """What it costs a pair, as a negative weight, that it may as well be two siblings.
+
+        However rare a family's names are, only what is a person's own tells them from their siblings.
+        """
+        as_siblings = np.float32(np.log2(SIBLINGS / (records + SIBLINGS)))
+        for seen, weight in zip(observed, weights, strict=True):
+            rates = seen.comparison.sibling_rates
+            if seen.comparison.family:
+                as_siblings = as_siblings + weight
+            elif not np.isnan(rates).all():
+                as_siblings = as_siblings + np.nan_to_num(seen.weights(rates / self._spread(seen)), copy=False)
+        doubt: Floats = -np.log2(1 + np.exp2(np.minimum(as_siblings, 120))) + np.zeros_like(weights[0])
+        return doubt

@@ -1,0 +1,128 @@
+"""Candidate pairs, without blocking rules to write.
+
+A route is a list of tokens. Records that share its first tokens form a block. A small block gives all its
+pairs, and a large one is split by the route's next token. So a rare name meets all its bearers, a common name
+only those that agree in more, and the pairs grow with the records, not with their square.
+"""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from byname.cores import on_all_cores
+from byname.nets.ranges import Ids, distinct, numbered, pack, spread, unpack
+
+# Files with no more pairs than this are compared in full.
+ALL_PAIRS = 20_000
+# A block is small when it has at most this many pairs for each of its records. Small files can afford more:
+# the budget is shared among their records, up to the last figure.
+PAIRS_PER_RECORD, BUDGET, MOST_PER_RECORD = 2.0, 200_000, 50.0
+# A file's duplicates all fall into one block, so its blocks may be this many times larger.
+WITHIN_ONE_FILE = 3.0
+# A block that no token can split further is kept up to this many times the size of a small one.
+LAST_RESORT = 8.0
+
+
+class Route(NamedTuple):
+    # Every block starts from these tokens. "a/b" is token a of one record against token b of the other.
+    start: tuple[str, ...]
+    # Large blocks are split by these in turn, as far as both files have them.
+    then: tuple[str, ...]
+    # Whether a block that is still large at the end is worth its pairs.
+    last_resort: bool = False
+
+
+_FAMILY = ("father given", "mother given", "spouse given")
+_CLOSER = ("birth window", "self given", "birth place", *_FAMILY, "birth year", "middle initial")
+ROUTES = (
+    Route(("self surname",), ("given initial", *_CLOSER), last_resort=True),
+    # The year is wrong or missing.
+    Route(("self surname", "self given"), ("birth place", *_FAMILY, "middle initial", "death year")),
+    # The given name is.
+    Route(("self surname", "birth year"), ("birth place", *_FAMILY)),
+    Route(("surname variant/self surname",), ("given initial", *_CLOSER)),
+    Route(("self surname/surname variant",), ("given initial", *_CLOSER)),
+    # Both surnames are variants of a third.
+    Route(("surname variant", "self given", "birth window"), ("birth place", *_FAMILY, "birth year")),
+    # The surname is changed, missing, or misread beyond the net.
+    Route(("self given",), ("birth place", "birth year", "surname initial", "middle initial")),
+    Route(("self given", "spouse given"), ("spouse surname", "birth window", "surname initial")),
+    Route(("self given", "father given"), ("mother given", "birth window", "birth place")),
+    Route(("self given", "mother surname"), ("mother given", "birth window")),
+    Route(("self given", "death year"), ("birth year", "death day", "surname initial")),
+    Route(("birth day",), ("given initial", "birth place", "surname initial")),
+    Route(("uid",), (), last_resort=True),
+)
+
+Tokens = Mapping[str, pl.DataFrame]
+Step = tuple[str, str]
+
+
+def steps_of(route: Route, left: Collection[str], right: Collection[str]) -> tuple[list[Step], list[Step]]:
+    """The route's start and further steps, for files with these kinds of token; nothing if it cannot start."""
+    start, then = ([(step.partition("/")[0], step.rpartition("/")[2]) for step in part] for part in route[:2])
+    if not all(ours in left and theirs in right for ours, theirs in start):
+        return [], []
+    return start, [(ours, theirs) for ours, theirs in then if ours in left and theirs in right]
+
+
+def small_block(records: int, *, within: bool) -> float:
+    """The most pairs for each of its records that a small block has."""
+    return min(max(PAIRS_PER_RECORD, BUDGET / records), MOST_PER_RECORD) * (WITHIN_ONE_FILE if within else 1)
+
+
+class _Tokens(NamedTuple):
+    start: Ids
+    values: Ids
+
+
+def _split(rows: Ids, blocks: Ids, tokens: _Tokens) -> tuple[Ids, Ids]:
+    first = tokens.start.take(rows)
+    counts = tokens.start.take(rows + 1) - first
+    return np.repeat(rows, counts), pack(np.repeat(blocks, counts), tokens.values.take(spread(first, counts)))
+
+
+def _route_pairs(steps: list[tuple[_Tokens, _Tokens]], forced: int, limits: tuple[float, float]) -> Iterator[Ids]:
+    rows = [np.arange(len(tokens.start) - 1) for tokens in steps[0]]
+    blocks = [np.zeros_like(side) for side in rows]
+    for done, step in enumerate(steps, 1):
+        rows, keys = map(list, zip(*map(_split, rows, blocks, step), strict=True))
+        kinds, numbers = numbered(np.concatenate(keys))
+        blocks = np.split(numbers, [len(keys[0])])
+        ours, theirs = (np.bincount(side, minlength=len(kinds)) for side in blocks)
+        small = (ours * theirs <= limits[done == len(steps)] * (ours + theirs)) & (done >= forced)
+        left, right = small.take(blocks[0]), small.take(blocks[1])
+        members = unpack(np.sort(pack(blocks[1][right], rows[1][right])))[1]
+        first, block = np.cumsum(theirs * small) - theirs, blocks[0][left]
+        yield pack(np.repeat(rows[0][left], theirs[block]), members.take(spread(first[block], theirs[block])))
+        going_on = ~small & (ours > 0) & (theirs > 0)
+        kept = [going_on.take(side) for side in blocks]
+        rows, blocks = ([side[keep] for side, keep in zip(part, kept, strict=True)] for part in (rows, blocks))
+
+
+def candidate_pairs(left: Tokens, right: Tokens, sizes: tuple[int, int], *, within: bool) -> tuple[Ids, Ids]:
+    """The pairs of rows that any route finds, in order. `within` one file, each pair is listed once."""
+    small = small_block(sum(sizes), within=within)
+    ours, theirs = (
+        {
+            name: _Tokens(np.bincount(frame["row"].to_numpy() + 1, minlength=size + 1).cumsum(), frame["token"].to_numpy().view(np.int64))
+            for name, frame in tokens.items()
+        }
+        for tokens, size in zip((left, right), sizes, strict=True)
+    )
+
+    def along(route: Route) -> Ids:
+        start, then = steps_of(route, ours, theirs)
+        if not start or (within and start[0][0] < start[0][1]):
+            return np.zeros(0, np.int64)
+        limits = small, small * (LAST_RESORT if route.last_resort else 1)
+        pairs = np.concatenate([*_route_pairs([(ours[x], theirs[y]) for x, y in start + then], len(start), limits)])
+        a, b = unpack(pairs)
+        return distinct(pack(np.minimum(a, b), np.maximum(a, b))[a != b] if within else pairs)
+
+    if sizes[0] * sizes[1] <= ALL_PAIRS:
+        a, b = np.indices(sizes).reshape(2, -1)
+        return (a[a < b], b[a < b]) if within else (a, b)
+    return unpack(distinct(np.concatenate(on_all_cores(along, ROUTES))))

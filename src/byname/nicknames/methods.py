@@ -1,0 +1,83 @@
+"""Each of the paper's components, baselines and votes as a ranking of its own."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from byname.columns import frame_like
+from byname.errors import BynameError
+from byname.files import PathLike
+from byname.nicknames.baselines import levenshtein_scores, substring_scores
+from byname.nicknames.model import Model, model_for
+from byname.nicknames.ranking import Mentions, answers, check_top, distinct_queries, latin
+from byname.nicknames.voting import PAPER_WEIGHTS, Weights, votes
+
+METHODS = (
+    "levenshtein",
+    "substring",
+    "truncation",
+    "truncation_prior",
+    "morphology",
+    "extraction",
+    "paper_voting",
+    "voting",
+)
+
+
+def method_scores(model: Model, nickname: str, extracted: Sequence[str] = ()) -> dict[str, NDArray[np.float64]]:
+    """Every method's score for every name of the lexicon; 0 where the method does not propose the name."""
+    parts = model.components
+    analyses = parts.wordframe.analyze(nickname, parts.roots)
+    features = votes(parts, nickname, extracted)
+    vote = dict(zip(Weights._fields, features.T, strict=True))
+    morphology = np.zeros(len(features))
+    morphology[list(analyses)] = [score for score, _ in analyses.values()]
+    scores = {
+        "levenshtein": levenshtein_scores(nickname, parts.lexicon.texts),
+        "substring": substring_scores(nickname, parts.lexicon.texts),
+        "truncation": vote["truncation"],
+        "truncation_prior": vote["truncation"] * vote["prior"],
+        "morphology": morphology,
+        "extraction": vote["extraction_rank"],
+        "paper_voting": features @ PAPER_WEIGHTS,
+        "voting": features @ model.weights,
+    }
+    if nickname in parts.lexicon.row_of:
+        for values in scores.values():
+            values[parts.lexicon.row_of[nickname]] = 0
+    return scores
+
+
+def ranked(mentions: Mentions, nickname: str) -> list[str]:
+    """The full forms that a corpus gives for a nickname, the most often stated first."""
+    return [text for text, _ in mentions[nickname].most_common()] if nickname in mentions else []
+
+
+def rank_by(
+    data: Any,
+    method: str,
+    *,
+    language: str = "en",
+    top: int | None = 10,
+    mentions: Mentions | None = None,
+    model: Model | PathLike | None = None,
+) -> Any:
+    """`nickname, full_form, score` by one of `METHODS` alone, best first. No list is consulted."""
+    if method not in METHODS:
+        raise BynameError(f'There is no method "{method}". Choose one of {", ".join(METHODS)}.')
+    if method == "extraction" and mentions is None:
+        raise BynameError("Extraction needs text to read. Give --corpus or --searxng.")
+    check_top(top)
+    queries, texts = distinct_queries(data)
+    chosen = model_for(language, model)
+    names = chosen.components.lexicon.names["name"].to_list()
+    rows = []
+    for text in texts:
+        scores = method_scores(chosen, text, ranked(mentions or {}, text))[method]
+        best = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)][:top]
+        rows += [(text, names[row], latin(names[row]), float(scores[row])) for row in best]
+    schema = {"text": pl.String, "full_form": pl.String, "latin": pl.String, "score": pl.Float64}
+    return frame_like(answers(queries, pl.DataFrame(rows, schema, orient="row"), "nickname", "full_form"), data)

@@ -1,0 +1,153 @@
+"""From a nickname to its full forms."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from byname.columns import as_series, frame_like
+from byname.errors import BynameError
+from byname.files import PathLike
+from byname.names.normalize import fold, fold_column
+from byname.nicknames.bearers import Bearers
+from byname.nicknames.features import Candidates
+from byname.nicknames.links import Link, links_of
+from byname.nicknames.listings import Listings
+from byname.nicknames.model import Model, model_for
+from byname.nicknames.shares import shares
+from byname.nicknames.truncation import truncation_levels
+
+Mentions = Mapping[str, Counter[str]]
+
+# No nickname is this long, and the analyzer's work grows with the square of the length.
+MAX_LETTERS = 24
+EVIDENCE = {
+    "probability": pl.Float64,
+    "link": pl.Float64,
+    "listed": pl.String,
+    "truncation": pl.Int8,
+    "morphology": pl.String,
+    "extracted": pl.Int64,
+    "like": pl.String,
+    "prior": pl.Float64,
+}
+_COLUMNS = {"text": pl.String, "full_form": pl.String, "latin": pl.String, **EVIDENCE}
+
+
+def full_forms(
+    data: Any,
+    *,
+    language: str = "en",
+    sex: str | None = None,
+    born: int | None = None,
+    catalog: bool = True,
+    top: int | None = 10,
+    mentions: Mentions | None = None,
+    model: Model | PathLike | None = None,
+) -> Any:
+    """The likeliest full forms of each nickname, best first, with each component's evidence.
+
+    `probability` is that a person who went by the nickname bore the full form, and `link` that the nickname
+    belongs to the name at all. `catalog=False` answers as if no list held the nickname. `mentions` is what
+    `extract` found in a corpus, and `model` a model of your own in place of the language's.
+    """
+    check_top(top)
+    queries, texts = distinct_queries(data)
+    chosen = model_for(language, model)
+    listings = Listings(chosen, texts, "nickname") if catalog else None
+    rows = []
+    for found, ranked in ranked_links(Bearers(chosen, sex, born), texts, listings, mentions or {}):
+        for text, link, probability in ranked[:top]:
+            written = _written(chosen, text, link)
+            rows.append((found.nickname, written, latin(written), probability, *evidence(chosen, found, text, link)))
+    results = pl.DataFrame(rows, _COLUMNS, orient="row")
+    return frame_like(answers(queries, results, "nickname", "full_form"), data)
+
+
+def nickname_pairs(nicknames: pl.Series, *, language: str = "en", floor: float = 0.05) -> pl.DataFrame:
+    """`nickname, full_form, probability` for folded texts, by the model alone: no list is consulted.
+
+    The probability is the combiner's, that the text is a nickname of the full form if it is a nickname at all.
+    """
+    model = model_for(language, None)
+    names = model.components.lexicon.texts
+    rows = []
+    for found in model.components.candidates(distinct_queries(nicknames)[1]):
+        probabilities = model.combiner.probabilities(found.features)
+        best = np.argsort(-probabilities, kind="stable")[: (probabilities >= floor).sum()]
+        rows += [(found.nickname, names[found.rows[at]], float(probabilities[at])) for at in best]
+    return pl.DataFrame(rows, {"nickname": pl.String, "full_form": pl.String, "probability": pl.Float64}, orient="row")
+
+
+def ranked_links(
+    bearers: Bearers, texts: Sequence[str], listings: Listings | None, mentions: Mentions
+) -> Iterator[tuple[Candidates, list[tuple[str, Link, float]]]]:
+    """Each nickname's full forms with their links and probabilities, best first."""
+    for found in bearers.model.components.candidates(texts):
+        nickname = found.nickname
+        links = links_of(bearers.model, found, listings.of(nickname) if listings else (), mentions.get(nickname))
+        if listings:
+            links = {text: link for text, link in links.items() if (nickname, text) not in listings.vetoed}
+        weighed = np.array([bearers.weigh(text, link, found.female) for text, link in links.items()])
+        probabilities = shares(*weighed.reshape(-1, 2).T).tolist()
+        ranked = zip(links, links.values(), probabilities, strict=True)
+        yield found, sorted(ranked, key=lambda entry: -entry[2])
+
+
+def evidence(model: Model, found: Candidates, text: str, link: Link) -> tuple[Any, ...]:
+    """The columns of `EVIDENCE` that follow the probability."""
+    parts = model.components
+    row = parts.lexicon.row_of.get(text)
+    listed = link.listing and link.listing.source
+    if link.spelling_of:
+        listed = f"as {link.spelling_of.title()}"
+    analysis = None if row is None else found.analyses.get(row)
+    like = None if row is None else parts.likeness.nearest(found.nickname, row)
+    return (
+        link.certainty,
+        listed,
+        int(truncation_levels(found.nickname, [text])[0]) or None,
+        analysis and str(analysis[1]),
+        link.mentions,
+        like and like.title(),
+        None if row is None else float(parts.lexicon.prior[row]),
+    )
+
+
+def check_top(top: int | None) -> None:
+    """Refuse a number of answers that would give none."""
+    if top is not None and top < 1:
+        raise BynameError(f"top is {top}. Ask for at least 1 answer.")
+
+
+def distinct_queries(data: Any) -> tuple[pl.DataFrame, list[str]]:
+    """The names as `query` and folded `text`, and the distinct texts that could be a name."""
+    series = as_series(data)
+    queries = pl.DataFrame({"query": series, "text": fold_column(series)})
+    texts = queries["text"].drop_nulls().unique(maintain_order=True).to_list()
+    return queries, [text for text in texts if 0 < len(text) <= MAX_LETTERS]
+
+
+def answers(queries: pl.DataFrame, results: pl.DataFrame, asked: str, answer: str) -> pl.DataFrame:
+    """Each query as typed with its results, in Latin letters if it is. Without any, it keeps one empty row."""
+    in_latin = pl.col("query").str.contains(r"\p{Latin}")
+    return queries.join(results, on="text", how="left", maintain_order="left_right").select(
+        pl.col("query").alias(asked),
+        pl.when(in_latin).then("latin").otherwise(answer).alias(answer),
+        pl.exclude("query", "text", "latin", answer),
+    )
+
+
+def latin(name: str) -> str:
+    """The name as it is if it is in Latin letters, otherwise transliterated."""
+    last_latin_letter = "ɏ"
+    return name if min(filter(str.isalpha, name), default="a") <= last_latin_letter else fold(name).title()
+
+
+def _written(model: Model, text: str, link: Link) -> str:
+    lexicon = model.components.lexicon
+    if text in lexicon.row_of:
+        return str(lexicon.names["name"][lexicon.row_of[text]])
+    return (link.listing and link.listing.written) or text.title()

@@ -1,0 +1,103 @@
+"""The cells of one column as text, and the small vocabularies in them: sexes and ditto marks."""
+
+import unicodedata
+from functools import cache
+
+import polars as pl
+
+from byname.data import rows
+
+# Up to this many cells, such as those of a query, plain Python is quicker than a pass through Polars.
+FEW_ROWS = 30
+
+# Spreadsheets and web pages leave no-break and zero-width spaces around values.
+_SPACES = " \t\r\n\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    """A column of any type as a person would type it: 1840.0 is "1840", and midnight is left off a date."""
+    dtype = column.dtype
+    if dtype == pl.String:
+        return column
+    if dtype.is_float():
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if dtype == pl.Datetime:
+        return column.dt.to_string("%Y-%m-%d %H:%M:%S").str.strip_suffix(" 00:00:00")
+    if isinstance(dtype, pl.List | pl.Array) and not dtype.inner.is_nested():
+        return column.cast(pl.List(pl.String)).list.join(" ")
+    if dtype.is_nested() or dtype in (pl.Object, pl.Binary, pl.Duration):
+        return pl.Series(
+            column.name, [None if cell is None else str(cell) for cell in column.to_list()], pl.String
+        )
+    return column.cast(pl.String)
+
+
+def trimmed(text: pl.Expr) -> pl.Expr:
+    """The text without the spaces around it; null if nothing else is there."""
+    bare = text.str.strip_chars(_SPACES)
+    return pl.when(bare != "").then(bare)
+
+
+def joined(columns: list[pl.Series], separator: str = " ") -> pl.Series:
+    """The cells of each row joined; null where all are null."""
+    if len(columns) == 1:
+        return columns[0]
+    if len(columns[0]) <= FEW_ROWS:
+        cells = zip(*columns, strict=True)
+        return pl.Series([separator.join(filter(None, row)) or None for row in cells], dtype=pl.String)
+    text = pl.concat_str(map(pl.lit, columns), separator=separator, ignore_nulls=True)
+    return pl.select(text.alias("text")).select(pl.when(pl.col("text") != "").then("text")).to_series()
+
+
+def first_known(columns: list[pl.Series]) -> pl.Series:
+    """For each row, the first cell that is not null."""
+    if len(columns) == 1 or not columns[0].has_nulls():
+        return columns[0]
+    return pl.select(pl.coalesce(columns)).to_series()
+
+
+def _key(word: str) -> str:
+    letters = unicodedata.normalize("NFD", word.lower().removesuffix(".0").replace(".", "").replace(" ", ""))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+@cache
+def _meanings() -> dict[str, str]:
+    return {
+        _key(word): meaning for meaning, _, words in rows("records/cell_words.tsv") for word in words.split()
+    }
+
+
+def read_sexes(cells: pl.Series, header: str) -> tuple[pl.Series, pl.Series]:
+    """Each cell's sex as "M", "F" or null, and whether the cell says something else."""
+    keys = {cell: _key(cell) for cell in cells.unique().drop_nulls()}
+    used = set(keys.values())
+    meanings = _meanings()
+    # Beside H (hombre), or V (varón) under a Spanish header, M is mujer.
+    if "f" not in used and ("h" in used or ("v" in used and _key(header).startswith(("sexo", "genero")))):
+        meanings = {**meanings, "m": "F", "v": "M"}
+    # Where the codes are 0 and 1, no convention says which is which.
+    if "0" in used and "2" not in used:
+        meanings = {**meanings, "0": "", "1": ""}
+    sexes = {cell: meanings[key] for cell, key in keys.items() if meanings.get(key) in ("M", "F")}
+    unread = [cell for cell, key in keys.items() if cell not in sexes and meanings.get(key) != "unknown"]
+    if len(cells) <= FEW_ROWS:
+        found = pl.Series([sexes.get(cell) for cell in cells], dtype=pl.String)
+        return found, pl.Series([cell in unread for cell in cells], dtype=pl.Boolean)
+    return cells.replace_strict(sexes, default=None, return_dtype=pl.String), cells.is_in(unread)
+
+
+def filled_down(cells: pl.Series) -> pl.Series:
+    """The cells, with each blank or ditto mark replaced by the value above it."""
+    # "Do" is a surname as well; a clerk's "do" or "Do." is not.
+    marks = [
+        cell
+        for cell in cells.unique().drop_nulls()
+        if _meanings().get(_key(cell)) == "ditto" and cell != "Do"
+    ]
+    return cells.set(cells.is_in(marks).fill_null(False), None).fill_null(strategy="forward")
+
+
+def ditto_count(cells: pl.Series) -> int:
+    """How many cells plainly say "the same as above"."""
+    return int(cells.is_in(['"', "''", "〃", "do", "do.", "Do.", "ditto", "Ditto", "DITTO", "idem"]).sum())

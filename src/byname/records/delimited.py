@@ -1,0 +1,129 @@
+"""CSV and TSV files."""
+
+import csv
+import io
+from collections.abc import Iterator
+from itertools import islice
+
+import polars as pl
+import polars.selectors as cs
+
+from byname.errors import BynameError
+from byname.records.formulas import unescaped
+from byname.records.layout import HEAD_ROWS, Table, Wanted, check_width, find_header, table_from
+
+SEPARATORS = ",;\t|"
+# The top of a file that is enough to find its separator and its header.
+HEAD_CHARACTERS = 200_000
+# Four times what a spreadsheet's cell holds, and the limit of Python's own CSV reader.
+MAX_CELL_CHARACTERS = 131_072
+
+
+def read_delimited(text: str, wanted: Wanted, source: str) -> Table:
+    """The table in the text of a CSV or TSV file, with every cell as text."""
+    if "\r" in text and "\n" not in text[:HEAD_CHARACTERS].rstrip():
+        text = text.replace("\r", "\n")
+    if wanted.skip:
+        text = "".join(text.split("\n", wanted.skip)[wanted.skip :])
+    top = list(islice(io.StringIO(text[:HEAD_CHARACTERS], newline=""), HEAD_ROWS))
+    separator = _separator(top)
+    try:
+        reader = csv.reader(top, delimiter=separator, skipinitialspace=True)
+        numbered = [(row, reader.line_num) for row in reader]
+        head = [row for row, _ in numbered]
+        check_width(max(map(len, head), default=0), source)
+        header_at = find_header(head, wanted)
+        lines_above = 0 if header_at is None else numbered[header_at][1]
+        width = max(map(len, head), default=0) if header_at is None else len(head[header_at])
+        below = text[sum(map(len, top[:lines_above])) :].rstrip("\r\n")
+        body = _cells(below, separator, width, source, first_line=wanted.skip + lines_above + 1)
+    except csv.Error:
+        raise _too_long(source) from None
+    if "'" in text:
+        body = body.with_columns(unescaped(cs.all()).name.keep())
+        if header_at is not None:
+            head[header_at] = pl.select(unescaped(pl.lit(pl.Series(head[header_at])))).to_series().to_list()
+    table = table_from(body, head, header_at, wanted, source)
+    if lost := text.count("\ufffd"):
+        table.notes.append(f"{source}: {lost:,} characters are unreadable. Save the file again as UTF-8.")
+    return table
+
+
+def _separator(top: list[str]) -> str:
+    sample = "".join(top)
+    present = [separator for separator in SEPARATORS if separator in sample]
+    if len(present) < 2:
+        return present[0] if present else ","
+    import clevercsv  # takes longer to load than most files take to read, so only where there is a choice
+
+    dialect = clevercsv.Detector().detect(sample, delimiters=present)
+    return str(dialect.delimiter) if dialect and dialect.delimiter else present[0]
+
+
+def _cells(text: str, separator: str, width: int, source: str, *, first_line: int) -> pl.DataFrame:
+    """The rows of `text` in `width` columns."""
+    schema = dict.fromkeys(map(str, range(width)), pl.String)
+    if not text or not width:
+        return pl.DataFrame(schema=schema)
+    if f'{separator} "' not in text:
+        try:
+            body = pl.read_csv(
+                text.encode(), has_header=False, separator=separator, schema=schema, missing_columns="insert"
+            )
+        except pl.exceptions.PolarsError:
+            pass
+        else:
+            if max(body.select(cs.all().str.len_bytes().max().fill_null(0)).row(0)) > MAX_CELL_CHARACTERS:
+                raise _too_long(source)
+            if '"' not in text or body.height == text.count("\n") + 1:
+                return body
+    # Polars reads only the strict form. Rows typed by hand (5' 8", "Jack" Hale, a space before a quote,
+    # spare separators) and cells that span lines are read as a spreadsheet reads them.
+    rows = _typed_rows(text, separator, width, source, first_line)
+    return pl.DataFrame(dict(zip(schema, zip(*rows, strict=True), strict=True)), schema=schema)
+
+
+def _typed_rows(
+    text: str, separator: str, width: int, source: str, first_line: int
+) -> Iterator[list[str | None]]:
+    lines = io.StringIO(text, newline="").readlines()
+    reader = csv.reader([*lines, "\n"], delimiter=separator, skipinitialspace=f'{separator} "' in text)
+    start = 0
+    for row in reader:
+        where = f"{source}: line {first_line + start}"
+        if start >= len(lines):
+            break
+        if reader.line_num > start + 1 and _swallows_rows(row, lines[start : reader.line_num], separator):
+            raise BynameError(
+                f"{where} opens a quotation mark that is not closed, so the rows below run into it. "
+                'Close it, or write a ditto mark as the word "ditto".'
+            )
+        if any(cell.strip() for cell in row[width:]):
+            raise BynameError(
+                f"{where} has {len(row)} cells where the table has {width}. Put quotation marks around a "
+                f"cell that holds {separator!r}, or, if there is no header, --skip to the table and name "
+                "its columns by position, as in --column surname=2."
+            )
+        yield [*(cell or None for cell in row[:width]), *[None] * (width - len(row))]
+        start = reader.line_num
+
+
+def _swallows_rows(row: list[str], lines: list[str], separator: str) -> bool:
+    """Whether a row spans `lines` only because of a stray quotation mark, or of two ditto marks."""
+    edges = (separator, "\r", "\n")
+    if any(
+        "\n" in cell and cell.startswith(edges) and cell.endswith(edges) and separator in cell for cell in row
+    ):
+        return True
+    try:
+        next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return True
+    return False
+
+
+def _too_long(source: str) -> BynameError:
+    return BynameError(
+        f"{source}: a cell has more than {MAX_CELL_CHARACTERS:,} characters, which is the limit. "
+        "Shorten it, or look for a quotation mark that is not closed."
+    )

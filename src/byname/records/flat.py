@@ -1,0 +1,100 @@
+"""Records from a table with one person a row."""
+
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from byname.errors import BynameError
+from byname.records.cells import as_text, ditto_count, filled_down, first_known, joined, read_sexes, trimmed
+from byname.records.events import place_columns, unread_note
+from byname.records.flat_events import table_dates, table_places
+from byname.records.flat_names import table_names
+from byname.records.layout import Table, counted
+from byname.records.mapping import Choice, Column, check_field, choose, locate
+from byname.records.model import KIN, Records, people_frame
+
+
+def table_records(
+    table: Table,
+    source: str,
+    *,
+    asked: dict[str, list[Column]],
+    values: Mapping[str, object],
+    fill: Sequence[Column],
+) -> Records:
+    """The people of `table`, one for each row."""
+    chosen = choose(table, asked, source)
+    notes, height = table.notes, table.frame.height
+    fields = _field_cells(table, chosen, fill, source)
+    for field, value in values.items():
+        field = check_field(field, "--set")
+        first, *others = fields.get(field) or [pl.repeat(None, height, dtype=pl.String, eager=True)]
+        fields[field] = [first.fill_null(str(value).strip()), *others]
+
+    columns = {"id": _ids(fields, chosen, height, source)}
+    columns |= {field: joined(fields[field], "/") for field in ("household", "uid") if field in fields}
+    columns |= table_dates(fields, source, notes)
+    columns |= place_columns(table_places(fields), height)
+    if "sex" in fields:
+        cells = first_known(fields["sex"])
+        columns["sex"], unread = read_sexes(cells, cells.name)
+        notes += unread_note(cells, unread, "value of sex", source)
+    try:
+        names = table_names(fields, columns.get("sex"), columns.get("region"))
+    except BynameError as error:
+        raise BynameError(f"{source}: {error}") from None
+    people = people_frame(columns | names.cells, source=source)
+    if nameless := people["name"].null_count():
+        notes.append(f"{source}: {counted(nameless, 'row')} without a name, kept all the same.")
+    used = {field: [table.frame.columns[at] for at in positions] for field, positions in chosen.items()}
+    return Records(people, names.pieces, pl.DataFrame(schema=KIN), table.frame, notes, used)
+
+
+def _field_cells(
+    table: Table, chosen: Choice, fill: Sequence[Column], source: str
+) -> dict[str, list[pl.Series]]:
+    """The trimmed text of each field's columns, filled down where the user asks."""
+    filling = {at for column in fill for at in (chosen.get(str(column)) or [locate(column, table, source)])}
+    used = sorted({at for positions in chosen.values() for at in positions})
+    texts = pl.DataFrame([as_text(table.frame[:, at]) for at in used]).select(trimmed(pl.all()).name.keep())
+    cells = {
+        at: filled_down(column) if at in filling else column for at, column in zip(used, texts, strict=True)
+    }
+    for at in chosen.get("surname", []) + chosen.get("birth_place", []):
+        if at not in filling and (count := ditto_count(cells[at])):
+            header = cells[at].name
+            table.notes.append(
+                f'{source}: "{header}" has {counted(count, "ditto mark")}. '
+                f'Add --fill "{header}" to copy values down.'
+            )
+    return {field: [cells[at] for at in positions] for field, positions in chosen.items()}
+
+
+def _ids(fields: dict[str, list[pl.Series]], chosen: Choice, height: int, source: str) -> pl.Series:
+    """The input's own ids, and the row number where there is none."""
+    numbered = chosen.pop("number", None)
+    if "id" not in fields:
+        for field in ("number", "uid"):
+            cells = fields.get(field, [None])[0]
+            if cells is not None and not cells.has_nulls() and cells.n_unique() == height:
+                chosen["id"] = (numbered if field == "number" else chosen.get(field)) or []
+                return cells
+        return _row_numbers(height)
+    ids = joined(fields["id"], "-")
+    if ids.n_unique() - ids.has_nulls() < height - ids.null_count():
+        repeated = ids.filter(ids.is_duplicated() & ids.is_not_null())[0]
+        first, second, *_ = (ids == repeated).arg_true().head(2) + 1
+        raise BynameError(
+            f'{source}: the id "{repeated}" is in both row {first} and row {second} below the header. '
+            "Give each person an id of their own, or number the rows instead with --column id="
+        )
+    if not ids.has_nulls():
+        return ids
+    numbers = _row_numbers(height)
+    while (taken := numbers.is_in(ids.drop_nulls().implode()) & ids.is_null()).any():
+        numbers = ("row" + numbers).zip_with(taken, numbers)
+    return first_known([ids, numbers])
+
+
+def _row_numbers(height: int) -> pl.Series:
+    return pl.int_range(1, height + 1, eager=True).cast(pl.String)

@@ -1,0 +1,130 @@
+"""Finding a table's header among the rows at its top, and naming its columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+import polars.selectors as cs
+
+from byname.errors import BynameError
+from byname.records.cells import trimmed
+from byname.records.headers import names_someone, understand
+
+# A title and some remarks take a few lines; past this many, --skip says where the table starts.
+HEAD_ROWS = 50
+# The widest census extracts have some hundreds of columns.
+MAX_COLUMNS = 2_000
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What the caller knows of a table: `headers` that it has, and whether it may well have none."""
+
+    skip: int = 0
+    sheet: str | int | None = None
+    headers: Sequence[str] = ()
+    header_optional: bool = False
+    keep_empty_rows: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table's rows. `headers` are as typed, and "" where there is none; the frame's names are unique."""
+
+    frame: pl.DataFrame
+    headers: list[str]
+    notes: list[str] = field(default_factory=list)
+
+
+def header_key(header: str) -> str:
+    """A header without its letter case and stray spaces."""
+    return " ".join(header.casefold().split())
+
+
+def find_header(head: list[list[str]], wanted: Wanted) -> int | None:
+    """The index of the header among the rows at the top, or None if the table has none."""
+    filled = [[cell.strip() for cell in row if cell.strip()] for row in head]
+    widest = max(map(len, filled), default=0)
+    asked = set(map(header_key, wanted.headers))
+    first_wide = next((at for at, cells in enumerate(filled) if 2 * len(cells) > widest), None)
+    if first_wide is None:
+        return None
+    narrow = None
+    for at, cells in enumerate(filled):
+        if not (any(map(names_someone, cells)) or asked & set(map(header_key, cells))):
+            continue
+        known = sum(header_key(cell) in asked or _is_exact(cell) for cell in cells)
+        if at < first_wide:
+            narrow = at
+        # Below a row that could be the header or a person, one word that looks right is not enough.
+        elif at == first_wide or known >= max(2, len(cells) / 4):
+            return at
+    if wanted.header_optional:
+        return None
+    # A header that labels only some columns is still a header, unless it reads as a title.
+    if narrow is not None and len(filled[narrow]) > 1 and not filled[narrow][0].endswith(":"):
+        return narrow
+    return narrow if narrow == first_wide - 1 and widest == 2 and _is_exact(filled[narrow][0]) else first_wide
+
+
+def _is_exact(cell: str) -> bool:
+    found = understand(cell)
+    return found is not None and found.exact
+
+
+def table_from(
+    body: pl.DataFrame, head: list[list[str]], header_at: int | None, wanted: Wanted, source: str
+) -> Table:
+    """Name the columns of `body`, the text below the header, and leave out what holds nothing."""
+    notes = []
+    typed = [] if header_at is None else [cell.strip() for cell in head[header_at]]
+    headers = (typed + [""] * body.width)[: body.width]
+    if above := sum(any(cell.strip() for cell in row) for row in head[: header_at or 0]):
+        notes.append(f"{source}: skipped {counted(above, 'line')} above the header.")
+    body.columns = unique_names(headers)
+
+    while headers and not headers[-1] and body[:, -1].str.strip_chars().fill_null("").eq("").all():
+        body, headers = body.drop(body.columns[-1]), headers[:-1]
+    if not headers:
+        raise BynameError(f"{source}: the file is empty. Check that it was saved whole.")
+
+    repeats = [pl.nth(at) == cell for at, cell in enumerate(headers) if cell]
+    skipped = {}
+    if not wanted.keep_empty_rows:
+        skipped["empty row"] = pl.all_horizontal(trimmed(cs.all()).is_null())
+    if len(repeats) > 1 and any(map(names_someone, headers)):
+        skipped["repeated header"] = pl.all_horizontal(repeats).fill_null(False)
+    # Only rows that start like such a row need a closer look, and most files have none.
+    first = pl.nth(0)
+    if body.select((trimmed(first).is_null() | (first == headers[0])).any()).item():
+        for what, test in skipped.items():
+            kept = body.filter(~test)
+            if kept.height < body.height:
+                notes.append(f"{source}: skipped {counted(body.height - kept.height, what)}.")
+            body = kept
+    return Table(body, headers, notes)
+
+
+def unique_names(headers: list[str]) -> list[str]:
+    """Column names for `headers`: an empty one is named by its position, and a repeated one numbered."""
+    names: dict[str, None] = {}
+    for position, header in enumerate(headers, 1):
+        name = header or f"column_{position}"
+        while name in names:
+            name = f"{name}_{position}"
+        names[name] = None
+    return list(names)
+
+
+def check_width(width: int, source: str) -> None:
+    """Refuse a table that is too wide to be one."""
+    if width > MAX_COLUMNS:
+        raise BynameError(
+            f"{source}: a table may have {MAX_COLUMNS:,} columns, and this has {width:,}. "
+            "Delete the columns that are not needed."
+        )
+
+
+def counted(number: int, thing: str) -> str:
+    """A number with its noun, in the singular or the plural."""
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"

@@ -1,0 +1,195 @@
+"""Choosing the columns of a table for each field, from the headers and from what the user says."""
+
+import difflib
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from byname.errors import BynameError
+from byname.records.cells import as_text
+from byname.records.headers import FIELDS, MAIN_PARTS, NAME_PARTS, PLACE_PARTS, understand
+from byname.records.layout import Table, header_key
+
+Column = str | int
+Columns = Mapping[str, Column | Sequence[Column] | None]
+# For each field, the positions of its columns, from 0.
+Choice = dict[str, list[int]]
+
+# A message lists this many headers at most.
+LISTED_HEADERS = 20
+
+
+class NoSuchColumnError(BynameError):
+    """The user named a `column` that the table lacks."""
+
+    column: Column = ""
+
+
+def check_field(field: str, option: str) -> str:
+    """The field that the user means by `field`: its own name, or a header that names it."""
+    key = "_".join(field.lower().split())
+    if key in FIELDS:
+        return key
+    if (found := understand(field)) and found.exact and found.field in FIELDS:
+        return found.field
+    near = difflib.get_close_matches(key, sorted(FIELDS), 1)
+    remedy = f"Did you mean {near[0]}?" if near else "Use one such as id, name, given, surname or birth_year."
+    raise BynameError(f'{option}: there is no field "{field}". {remedy}')
+
+
+def asked_columns(columns: Columns | None) -> dict[str, list[Column]]:
+    """The user's choice, as a list of columns for each field. An empty list means that it has none."""
+    asked: dict[str, list[Column]] = {}
+    for field, given in (columns or {}).items():
+        listed = [given] if isinstance(given, str | int) else list(given or ())
+        asked.setdefault(check_field(field, "--column"), []).extend(
+            column for column in listed if column != ""
+        )
+    return asked
+
+
+def is_position(column: Column) -> bool:
+    return isinstance(column, int) or column.strip().isdecimal()
+
+
+def locate(column: Column, table: Table, source: str) -> int:
+    """The position, from 0, of the column that the user names by its header or by its position from 1."""
+    if isinstance(column, str):
+        key = header_key(column)
+        found = [at for at, header in enumerate(table.headers) if header_key(header) == key]
+        found = [at for at in found if table.headers[at] == column] or found
+        if len(found) > 1:
+            positions = " or ".join(str(at + 1) for at in found)
+            raise BynameError(
+                f'{source}: several columns are headed "{column}". Give a position: {positions}.'
+            )
+        if found:
+            return found[0]
+    if is_position(column) and 1 <= int(column) <= table.frame.width:
+        return int(column) - 1
+    error = NoSuchColumnError(
+        f'{source}: there is no column "{column}". Found: {_listed(table)}. '
+        f"Give one of those, or a position from 1 to {table.frame.width}."
+    )
+    error.column = column
+    raise error
+
+
+def choose(table: Table, asked: dict[str, list[Column]], source: str) -> Choice:
+    """The columns of each field. What the user asks for wins; then exact headers; then the others."""
+    chosen = {
+        field: [locate(column, table, source) for column in columns] for field, columns in asked.items()
+    }
+    taken = {at for positions in chosen.values() for at in positions}
+    found: dict[bool, Choice] = {True: {}, False: {}}
+    for at, header in enumerate(table.headers):
+        if at not in taken and (meaning := understand(header)):
+            found[meaning.exact].setdefault(meaning.field, []).append(at)
+    exact, loose = found[True], found[False]
+
+    # In a register of baptisms the child is the person; beside the person's own name, it is their child.
+    present = {*exact, *(field for field, positions in chosen.items() if positions)}
+    if "name" not in present and not ("given" in present and present & {"child_name", "child_given"}):
+        for fields in (exact, loose):
+            own = {
+                field.removeprefix("child_"): at for field, at in fields.items() if field.startswith("child_")
+            }
+            for field, positions in own.items():
+                del fields[f"child_{field}"]
+                fields[field] = positions
+    said = {_owner(field) for field, at in chosen.items() if at and field.endswith(MAIN_PARTS)}
+    named = said | {_owner(field) for field in exact if field.endswith(MAIN_PARTS)}
+    guessed = {
+        **{field: at for field, at in loose.items() if _may_guess(field, named, exact, loose)},
+        **exact,
+    }
+    for field, positions in guessed.items():
+        # Told which column holds the whole name, take no other for a part of it.
+        whole = asked.get(f"{_owner(field)}name") and field.removeprefix(_owner(field)) in (
+            "given",
+            "surname",
+        )
+        if (
+            field not in chosen
+            and not whole
+            and (settled := _settle(field, positions, field in exact, table, source))
+        ):
+            chosen[field] = settled
+
+    if not _names_person({field: at for field, at in chosen.items() if at}):
+        raise _no_name(table, chosen, source)
+    return {field: at for field, at in chosen.items() if at and (field in FIELDS or field == "number")}
+
+
+def _owner(field: str) -> str:
+    """The prefix of a relative's field, such as "father_"; empty for the person's own."""
+    prefix = field.partition("_")[0] + "_"
+    return prefix if prefix in ("father_", "mother_", "spouse_", "child_") else ""
+
+
+def _names_person(fields: Choice) -> bool:
+    return any(part in fields for part in MAIN_PARTS)
+
+
+def _may_guess(field: str, named: set[str], exact: Choice, loose: Choice) -> bool:
+    """Whether a header with unknown words in it may still give `field`."""
+    owner = _owner(field)
+    part = field.removeprefix(owner)
+    if part == "name":
+        return owner not in named and not any(owner + other in loose for other in ("given", "surname"))
+    if part in ("given", "surname") and f"{owner}name" in exact:
+        # "Name" beside "Given name of the soldier" is a surname; beside two such columns it is not needed.
+        return False
+    return part not in ("title", "suffix", "particle", "alias")
+
+
+def _settle(field: str, positions: list[int], exact: bool, table: Table, source: str) -> list[int]:
+    """Those of several columns for one field that are read."""
+    if len(positions) == 1:
+        return positions
+    distinct: dict[int, pl.Series] = {}
+    for at in positions:
+        cells = as_text(table.frame[:, at])
+        if cells.null_count() < len(cells) and not any(cells.equals(other) for other in distinct.values()):
+            distinct[at] = cells
+    positions = list(distinct) or positions[:1]
+    part = field.removeprefix(_owner(field))
+    is_name = part in NAME_PARTS
+    unalike = len({header_key(table.headers[at]) for at in positions}) == len(positions)
+    combines = (
+        (is_name and part != "name") or field.endswith(PLACE_PARTS) or field in ("child_name", "spouse_name")
+    )
+    if len(positions) == 1 or (exact and unalike and combines):
+        return positions
+    own = [at for at in positions if header_key(table.headers[at]).replace(" ", "_") == field]
+    if len(own) == 1:
+        return own
+    headers = " and ".join(f'"{table.headers[at]}" (column {at + 1})' for at in positions[:LISTED_HEADERS])
+    remedy = f"Say which with --column {field}={positions[0] + 1}."
+    if field in MAIN_PARTS or (exact and field.startswith(("birth_", "sex", "age"))):
+        raise BynameError(f"{source}: {headers} could each be the {field}. {remedy}")
+    if field != "number":
+        table.notes.append(f"{source}: {headers} could each be the {field}, so none was read. {remedy}")
+    return []
+
+
+def _listed(table: Table) -> str:
+    headers = [f'"{header[:40]}"' for header in table.headers if header]
+    more = ", ..." if len(headers) > LISTED_HEADERS else ""
+    return ", ".join(headers[:LISTED_HEADERS]) + more if headers else "no header"
+
+
+def _no_name(table: Table, chosen: Choice, source: str) -> BynameError:
+    if others := [
+        at for field, positions in chosen.items() if field.endswith(MAIN_PARTS) for at in positions
+    ]:
+        return BynameError(
+            f"{source}: every name column is a relative's. Found: {_listed(table)}. "
+            f'Say whose record a row is, as in --column name="{table.frame.columns[others[0]]}".'
+        )
+    texts = [header for header in table.headers if header and not understand(header)]
+    example = f'name="{texts[0][:40]}"' if texts else "name=1"
+    return BynameError(
+        f"{source}: no column holds a name. Found: {_listed(table)}. Say which with --column {example}, "
+        "or by position if there is no header: --column given=1 --column surname=2."
+    )

@@ -1,0 +1,60 @@
+"""Reading any file or frame as records."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from byname.errors import BynameError
+from byname.records.flat import table_records
+from byname.records.layout import Wanted
+from byname.records.mapping import Column, Columns, asked_columns, is_position
+from byname.records.model import Records
+from byname.records.tables import frame_table, open_table
+
+TREES = (".ged", ".gedcom", ".gdz")
+
+
+def read(
+    source: Any,
+    *,
+    columns: Columns | None = None,
+    skip: int | None = None,
+    values: Mapping[str, object] | None = None,
+    fill: Column | Sequence[Column] = (),
+    sheet: str | int | None = None,
+    name: str | None = None,
+) -> Records:
+    """The people in a GEDCOM file, a table file, or a pandas, Polars or Arrow frame.
+
+    A table's columns are recognized by their headers. These options say more about a table, and a tree
+    ignores them:
+
+    - `columns` gives a field's column, or columns, by header or by position from 1: `{"surname": 3}`.
+      None leaves the field unread.
+    - `skip` is the number of lines before the table.
+    - `values` gives a field's value for the rows that have none: `{"event_year": 1861}`.
+    - `fill` lists the columns or fields whose blank and "ditto" cells repeat the row above.
+    - `sheet` is a workbook's sheet, by name or by number from 1.
+
+    `name` is the records' `source`; by default the path as given, or "table" for a frame.
+    """
+    if isinstance(source, Records):
+        return source
+    is_path = isinstance(source, str | os.PathLike)
+    name = name or (os.fspath(source) if is_path else "table")
+    if is_path and Path(source).suffix.lower() in TREES:
+        from byname.records.trees import tree_records
+
+        return tree_records(source, name)
+    if skip is not None and skip < 0:
+        raise BynameError(f"{name}: cannot skip {skip} lines. Give 0 or more.")
+    asked = asked_columns(columns)
+    if is_path:
+        named = [column for listed in asked.values() for column in listed]
+        headers = [str(column) for column in named if not is_position(column)]
+        table = open_table(source, Wanted(skip or 0, sheet, headers, bool(named) and not headers), name)
+    else:
+        table = frame_table(source, name)
+    filling = [fill] if isinstance(fill, str | int) else fill
+    return table_records(table, name, asked=asked, values=values or {}, fill=filling)

@@ -1,0 +1,139 @@
+"""Records from a family tree."""
+
+import os
+
+import polars as pl
+
+from byname.errors import BynameError
+from byname.files import PathLike
+from byname.names import OWNER, ROLE, parse_column
+from byname.places import resolve_column
+from byname.records.cells import first_known, joined
+from byname.records.events import date_columns, place_columns, read_dates
+from byname.records.gedcom import read_gedcom
+from byname.records.model import EVENTS, KIN, PIECES, Records, people_frame
+from byname.records.naming import implied_surnames, in_order, with_role
+
+# The columns of a tree that make its `table`.
+READABLE = (
+    *(
+        "id",
+        "given",
+        "surname",
+        "sex",
+        "birth_year",
+        "birth_place",
+        "birth_date",
+        "death_date",
+        "death_place",
+    ),
+    *("marriage_date", "marriage_place", "father", "mother", "spouse"),
+)
+# Whose region a person most likely shares.
+_CLOSENESS = {"father": 0, "mother": 1, "spouse": 2, "child": 3}
+_LAST_NAME = 65_535
+
+
+def tree_records(path: PathLike, source: str) -> Records:
+    """The people of a GEDCOM file."""
+    tree = read_gedcom(os.fspath(path))
+    people, notes = tree.people, list(tree.notes)
+    kin = tree.kin.select(KIN.names()).cast(KIN)
+    columns = {name: people[name].cast(pl.String) for name in ("id", "sex", "uid")}
+    dated = [event for event in EVENTS if people[f"{event}_date"].null_count() < people.height]
+    columns |= date_columns({e: read_dates(people[f"{e}_date"], f"{e} date", source, notes) for e in dated})
+    columns |= place_columns({event: people[f"{event}_place"] for event in EVENTS}, people.height)
+    columns |= _regions(columns["regions"], people["other_places"], kin)
+    try:
+        cells, own = _names(tree.names, columns["relatives_region"])
+    except BynameError as error:
+        raise BynameError(f"{source}: {error}") from None
+    columns |= cells | {"sex": first_known([columns["sex"], cells["sex"]])}
+    columns |= _relatives_shown(kin, cells["name"])
+    pieces = pl.concat([own.filter(pl.col("owner") == "self"), _relatives_pieces(own, kin)])
+    frame = people_frame(columns, source=source)
+    return Records(
+        frame, in_order([pieces, implied_surnames(pieces, frame["sex"])]), kin, frame[READABLE], notes
+    )
+
+
+def _by_row(found: pl.DataFrame, height: int) -> pl.DataFrame:
+    """The columns of `found`, which has some of the rows, for every row."""
+    rows = pl.DataFrame({"row": pl.int_range(height, dtype=pl.UInt32, eager=True)})
+    return rows.join(found, on="row", how="left", maintain_order="left").drop("row")
+
+
+def _regions(of_events: pl.Series, other_places: pl.Series, kin: pl.DataFrame) -> dict[str, pl.Series]:
+    def listed(lists: pl.Series) -> pl.DataFrame:
+        return lists.to_frame("region").with_row_index("row").explode("region").drop_nulls()
+
+    others = listed(other_places)
+    others = others.with_columns(resolve_column(others["region"])["region"].cast(pl.String)).drop_nulls()
+    own = pl.concat([listed(of_events), others]).unique(maintain_order=True)
+    closest_first = kin.sort(pl.col("relation").replace_strict(_CLOSENESS), maintain_order=True)
+    theirs = closest_first.join(own, left_on="other", right_on="row", maintain_order="left_right")
+    every = pl.concat([own, theirs.select("row", "region")]).unique(maintain_order=True)
+    height = len(of_events)
+    found = _by_row(every.group_by("row").agg(regions="region", relatives_region=pl.first("region")), height)
+    return {
+        "region": _by_row(own.unique("row", keep="first"), height)["region"],
+        "relatives_region": found["relatives_region"],
+        "regions": found["regions"].fill_null([]),
+    }
+
+
+def _names(names: pl.DataFrame, regions: pl.Series) -> tuple[dict[str, pl.Series], pl.DataFrame]:
+    """Each person's first name as written, and the pieces of all their names."""
+    names = names.with_columns(
+        pl.col("row").cast(pl.UInt32),
+        pl.col("name").clip(0, _LAST_NAME).cast(pl.UInt16),
+        pl.col("role").cast(pl.String).cast(ROLE),
+    )
+    # Without slashes, a nickname is a given name, and a married name of one word a surname.
+    text, role = pl.col("text"), pl.col("role")
+    bare = ~text.str.contains("/", literal=True)
+    marked = (
+        pl.when(bare & (role == "nickname"))
+        .then(text + " //")
+        .when(bare & role.is_in(["married", "birth"]) & ~text.str.contains(" ", literal=True))
+        .then("/" + text + "/")
+        .otherwise(text)
+    )
+    parsed = parse_column(names.select(marked).to_series(), regions=regions.gather(names["row"]))
+    lines = names.select("row", "name", typed="role")[parsed.pieces["cell"]]
+    pieces = with_role(parsed.pieces.hstack(lines), pl.col("typed")).select(PIECES.names())
+
+    written = parsed.cells.with_columns(
+        names["row"], name=joined([parsed.cells[part] for part in ("given", "patronymic", "surname")])
+    )
+    first = written.filter(pl.col("name").is_not_null() | pl.col("sex").is_not_null()).unique(
+        "row", keep="first"
+    )
+    cells = _by_row(first.drop("patronymic"), len(regions))
+    return cells.to_dict(), pieces
+
+
+def _relatives_shown(kin: pl.DataFrame, names: pl.Series) -> dict[str, pl.Series]:
+    named = kin.with_columns(name=names.gather(kin["other"])).drop_nulls("name")
+    shown = {}
+    for relation in ("father", "mother", "spouse"):
+        related = named.filter(pl.col("relation") == relation)
+        if relation == "spouse":
+            related = related.group_by("row").agg("name").with_columns(pl.col("name").list.join("; "))
+        shown[relation] = _by_row(related.unique("row", keep="first"), len(names))["name"]
+    return shown
+
+
+def _relatives_pieces(pieces: pl.DataFrame, kin: pl.DataFrame) -> pl.DataFrame:
+    """Each relative's first name, and relatives named within a person's own name where the tree has none."""
+    is_own = pl.col("owner") == "self"
+    first_names = pieces.filter(is_own).filter(pl.col("name") == pl.col("name").min().over("row"))
+    numbered = kin.with_columns(
+        owner=pl.col("relation").cast(OWNER),
+        name=pl.int_range(pl.len()).over("row", "relation").clip(0, _LAST_NAME).cast(pl.UInt16),
+    )
+    linked = numbered.join(
+        first_names.drop("owner", "name"), left_on="other", right_on="row", maintain_order="left_right"
+    ).select(PIECES.names())
+    in_names = pieces.filter(~is_own).join(linked, on=["row", "owner"], how="anti", maintain_order="left")
+    return pl.concat([linked, in_names])

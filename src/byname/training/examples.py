@@ -1,0 +1,78 @@
+"""What the spelling model learns from besides labelled pairs: look-alikes, misreadings and the catalog."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from byname import data
+from byname.catalog import shipped
+from byname.names.normalize import fold_column
+from byname.nets import candidates
+from byname.nets.ranges import Floats, Ids, pack, unpack
+from byname.nets.spellings import Spellings
+from byname.nets.terms import Terms
+from byname.nets.weights import HOPELESS, shared_readings
+
+# Look-alike names drawn for each matching pair, as examples of what is no variant.
+NOISE_PER_MATCH = 5
+# Names that are alike but no candidates far outnumber those that are; each one drawn counts as this many.
+FAR_WEIGHT = 10.0
+
+
+class Examples(NamedTuple):
+    a: Ids
+    b: Ids
+    match: Floats
+    importance: Floats
+
+
+def clean_pairs(pairs: pl.DataFrame) -> pl.DataFrame:
+    """`a, b, match` with the names folded; pairs of equal names or with an initial teach nothing."""
+    folded = pairs.with_columns(a=fold_column(pairs["a"]), b=fold_column(pairs["b"]))
+    whole = (pl.col("a").str.len_bytes() > 1) & (pl.col("b").str.len_bytes() > 1)
+    return folded.filter(whole, pl.col("a") != pl.col("b")).select("a", "b", pl.col("match").cast(pl.Float64))
+
+
+def misreadings(names: Sequence[str], count: int) -> pl.DataFrame:
+    """About `count` of the names, each with one of the listed misreadings."""
+    rules = [(x, y) for x, others in data.rows("nets/misreadings.tsv") for y in others.split()]
+    rules += [(y, x) for x, y in rules if y.startswith("<") or len(x) == len(y) == 1]
+    pairs, random = [], np.random.default_rng(0)
+    for letters, misread in rules:
+        fitting = [name for name in names if letters in f"<{name}" and len(name) > 3]
+        for name in random.permutation(fitting)[: max(count // len(rules), 1)].tolist():
+            pairs.append((name, f"<{name}".replace(letters, misread, 1)[1:], 1.0))
+    return pl.DataFrame(pairs, schema={"a": pl.String, "b": pl.String, "match": pl.Float64}, orient="row")
+
+
+def catalog_pairs(field: str) -> pl.DataFrame:
+    """What the catalog says of its commoner names: its forms are matches, and its standards are not."""
+    forms = shipped.forms(field).filter(pl.col("kind") != "standard")
+    entries = pl.concat([forms, shipped.hubs(field)])
+    # Every English entry, and a sample of the rest.
+    entries = entries.filter((pl.col("language") == shipped.ENGLISH) | (pl.int_range(pl.len()) % 10 == 0))
+    standards = shipped.forms(field).filter(kind="standard", language=shipped.ENGLISH)["text"].unique().sort()
+    terms = Terms.of(standards.to_list(), field, compose=False)
+    a, b = np.triu_indices(len(standards), 1)
+    unrelated = candidates.alike(terms.spellings, a, terms.spellings, b, candidates.CLOSE)
+    shared = shared_readings(terms, a, terms, b)
+    unrelated[shared.pair[shared.weight > 0]] = False
+    apart = pl.DataFrame({"a": standards[a[unrelated]], "b": standards[b[unrelated]], "match": 0.0})
+    return clean_pairs(pl.concat([entries.select(a="head", b="text", match=1.0), apart])).unique().sort(pl.all())
+
+
+def among_look_alikes(names: Spellings, a: Ids, b: Ids) -> Examples:
+    """The matching pairs (a, b), and pairs of each a with names like it that nobody listed with it."""
+    random, heads, count = np.random.default_rng(0), np.unique(a), NOISE_PER_MATCH * len(a)
+    listed = np.sort(candidates.signatures(names))
+    found = candidates.candidates(names.take(heads), names, listed, candidates.BROAD)
+    near = np.concatenate([pack(heads[x], y) for x, y in found])
+    x, y = random.choice(heads, 10 * count), random.integers(len(names.length), size=10 * count)
+    far = np.setdiff1d(pack(x, y)[candidates.alike(names, x, names, y, HOPELESS)], near)
+    known = np.r_[pack(a, b), pack(b, a), pack(heads, heads)]
+    near, far = (random.permutation(np.setdiff1d(pairs, known))[:count] for pairs in (near, far))
+    matches = pack(a, b)[candidates.alike(names, a, names, b, HOPELESS)]
+    sizes = len(matches), len(near), len(far)
+    return Examples(*unpack(np.r_[matches, near, far]), np.repeat([1.0, 0, 0], sizes), np.repeat([1, 1, FAR_WEIGHT], sizes))

@@ -1,0 +1,211 @@
+"""Training a nickname model from pairs, and rebuilding the shipped ones."""
+
+import warnings
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from byname.data import rows
+from byname.errors import BynameError, import_extra
+from byname.names.normalize import fold
+from byname.nicknames.combiner import Combiner, Matrix, as_matrix
+from byname.nicknames.edits import EditWeights
+from byname.nicknames.features import Components
+from byname.nicknames.lexicon import Lexicon
+from byname.nicknames.model import LANGUAGES, PAIRS, SUFFIX, Model
+from byname.nicknames.wordframe import WordFrame
+from byname.training.nicknames_lexicon import (
+    ENGLISH,
+    catalog_pairs,
+    diminutive_pairs,
+    folded_pairs,
+    language_lexicon,
+    package_pairs,
+)
+from byname.training.nicknames_voting import train_weights
+
+# With fewer distinct pairs or nicknames, the combiner has nothing to tell rule from accident by.
+MIN_PAIRS, MIN_NICKNAMES = 50, 25
+# The combiner learns from evidence that was gathered without the nickname in question, a fifth at a time.
+FOLDS = 5
+NETWORKS, HIDDEN_UNITS = 4, 32
+# Each network sees this many candidates in training, however long the list; the penalty keeps it smooth.
+STEPS, BATCH, PENALTY = 1200, 256, 0.05
+# Each network sees every true candidate, and its own sample of this share of the false ones.
+FALSE_SHARE = 0.25
+# The paper gives its analyzer ten suffixes; a language without a list gets its commonest endings.
+LEARNED_SUFFIXES = 15
+
+
+def fold_of(nickname: str, folds: int, salt: str = "") -> int:
+    """The fold that a nickname falls into, the same on every run and machine."""
+    return zlib.crc32((salt + nickname).encode()) // 7 % folds
+
+
+def listed_suffixes(language: str) -> list[str]:
+    """The shipped suffix list of a language; empty if it has none."""
+    return dict(map(tuple, rows("nicknames/suffixes.tsv"))).get(language, "").split()
+
+
+def train_nicknames(
+    pairs: Iterable[tuple[str, str]],
+    *,
+    language: str = "und",
+    suffixes: Sequence[str] | None = None,
+    names: Iterable[str] = (),
+    extracted: Mapping[str, Sequence[str]] | None = None,
+) -> Model:
+    """A model for any language, from pairs of nickname and full form.
+
+    The candidates are the pairs' full forms, any further `names`, and the catalog's names of the language.
+    `extracted` is `Extraction.ranked()`: with it, voting also learns how far to trust that corpus.
+    """
+    taught = folded_pairs(pairs, source="pairs")
+    if taught.height < MIN_PAIRS or taught["nickname"].n_unique() < MIN_NICKNAMES:
+        raise BynameError(
+            f"There are too few pairs to learn from: {taught.height}, with {taught['nickname'].n_unique()} "
+            f"different nicknames. Give at least {MIN_PAIRS} pairs and {MIN_NICKNAMES} nicknames; "
+            "a few hundred are better."
+        )
+    if suffixes is None:
+        suffixes = listed_suffixes(language) or _commonest_endings(taught)
+    lesson = Lesson(language_lexicon(language, taught, names), taught, [s for s in map(fold, suffixes) if s])
+    combiner = fit_combiner(*lesson.examples())
+    return Model(language, lesson.components(), combiner, train_weights(lesson.unseen(), extracted or {}))
+
+
+def _commonest_endings(pairs: pl.DataFrame) -> list[str]:
+    endings: Counter[str] = Counter()
+    for rule in WordFrame.learn(pairs.select("nickname", "full_form").iter_rows()).counts:
+        if rule.kind == "suffix" and rule.nickname:
+            endings[rule.nickname] += rule.pairs
+    return [ending for ending, count in endings.most_common(LEARNED_SUFFIXES) if count > 2]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What a model learns from. The combiner predicts the `taught` pairs; all pairs teach the components."""
+
+    lexicon: Lexicon
+    pairs: pl.DataFrame
+    suffixes: Sequence[str]
+
+    def components(self) -> Components:
+        """The components, fitted on all pairs."""
+        pairs = self._distinct(self.pairs)
+        # The rules learn from diminutives.db, but a model does not carry that list.
+        kept = self._distinct(self.pairs.filter(pl.col("source") != "diminutives"))
+        return Components(
+            self.lexicon,
+            kept.filter(pl.col("full_form").is_in(self.lexicon.texts)).select(list(PAIRS)),
+            WordFrame.learn(pairs.select("nickname", "full_form").iter_rows(), suffixes=self.suffixes),
+            EditWeights.learn(pairs.select("nickname", "full_form").iter_rows(), suffixes=self.suffixes),
+        )
+
+    def truth(self) -> dict[str, list[int]]:
+        """Each taught nickname's full forms, as rows of the lexicon."""
+        truth: dict[str, list[int]] = {}
+        for nickname, full_form in self._distinct(self.pairs.filter("taught"))[:, :2].iter_rows():
+            if full_form in self.lexicon.row_of:
+                truth.setdefault(nickname, []).append(self.lexicon.row_of[full_form])
+        return truth
+
+    def without(self, nicknames: Iterable[str]) -> "Lesson":
+        """The lesson with every pair of these nicknames taken out, whatever its source."""
+        return replace(self, pairs=self.pairs.filter(~pl.col("nickname").is_in(list(nicknames))))
+
+    def unseen(self) -> Iterator[tuple[Components, dict[str, list[int]]]]:
+        """Each fold's nicknames with their truth, and components whose rules have not seen them."""
+        whole, truth = self.components(), self.truth()
+        for number in range(FOLDS):
+            held = {nickname: rows for nickname, rows in truth.items() if fold_of(nickname, FOLDS) == number}
+            rest = self._distinct(self.without(held).pairs)[:, :2].iter_rows()
+            # Likeness leaves out a nickname's own pairs by itself, and single pairs hardly move the edit weights.
+            yield replace(whole, wordframe=WordFrame.learn(rest, suffixes=self.suffixes)), held
+
+    def examples(self) -> tuple[list[str], Matrix, NDArray[np.bool_]]:
+        """The features' names, every taught nickname's shortlist, and which of its candidates are true."""
+        matrices, labels = [], []
+        for components, truth in self.unseen():
+            for found in components.candidates(list(truth)):
+                names = list(found.features)
+                matrices.append(as_matrix(found.features, names))
+                labels.append(np.isin(found.rows, truth[found.nickname]))
+        return names, np.concatenate(matrices), np.concatenate(labels)
+
+    @staticmethod
+    def _distinct(pairs: pl.DataFrame) -> pl.DataFrame:
+        return pairs.unique(["nickname", "full_form"], keep="first", maintain_order=True)
+
+
+def fit_combiner(names: Sequence[str], matrix: Matrix, labels: NDArray[np.bool_]) -> Combiner:
+    """Fit the networks, merge them into one, and calibrate it on all the candidates."""
+    networks = import_extra("sklearn.neural_network", extra="train")
+    linear = import_extra("sklearn.linear_model", extra="train")
+    if labels.all() or not labels.any():
+        raise BynameError("The pairs leave nothing to choose between. Give pairs with many different full forms.")
+    mean, spread = matrix.mean(axis=0), np.maximum(matrix.std(axis=0), 0.1)
+    scaled = (matrix - mean) / spread
+    fitted = []
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Stochastic Optimizer")  # the number of steps is fixed on purpose
+        for seed in range(NETWORKS):
+            sample = labels | (np.random.default_rng(seed).random(len(labels)) < FALSE_SHARE)
+            network = networks.MLPClassifier(
+                (HIDDEN_UNITS,),
+                alpha=PENALTY * max(1.0, 20_000 / sample.sum()),
+                batch_size=min(BATCH, int(sample.sum())),
+                learning_rate_init=0.003,
+                max_iter=min(max(STEPS * BATCH // int(sample.sum()), 2), 100),
+                random_state=seed,
+            )
+            fitted.append(network.fit(scaled[sample], labels[sample]))
+    hidden = np.hstack([network.coefs_[0] for network in fitted]) / spread[:, None]
+    merged = Combiner(
+        list(names),
+        hidden,
+        np.concatenate([network.intercepts_[0] for network in fitted]) - mean @ hidden,
+        np.concatenate([network.coefs_[1][:, 0] for network in fitted]) / NETWORKS,
+        0.0,
+    )
+    platt = linear.LogisticRegression().fit(merged.log_odds(matrix)[:, None].astype(np.float64), labels)
+    return replace(merged, output=merged.output * float(platt.coef_[0, 0]), output_bias=float(platt.intercept_[0]))
+
+
+def shipped_lesson(language: str, data: Path) -> Lesson:
+    """What the shipped model of a language learns from."""
+    pairs = catalog_pairs(language)
+    if language == ENGLISH:
+        pairs = pl.concat([package_pairs(), pairs])
+    lexicon = language_lexicon(language, pairs)
+    if language == ENGLISH:
+        pairs = pl.concat([pairs, diminutive_pairs(data)])
+    return Lesson(lexicon, pairs, listed_suffixes(language))
+
+
+def train_models(lessons: Mapping[str, Lesson]) -> dict[str, Model]:
+    """A model for each language. All but English share a combiner, for each has few pairs of its own."""
+    models = {}
+    for group in ([ENGLISH], [language for language in lessons if language != ENGLISH]):
+        examples = [lessons[language].examples() for language in group if language in lessons]
+        if examples:
+            names, matrices, labels = zip(*examples, strict=True)
+            combiner = fit_combiner(names[0], np.concatenate(matrices), np.concatenate(labels))
+            for language in group:
+                weights = train_weights(lessons[language].unseen(), {})
+                models[language] = Model(language, lessons[language].components(), combiner, weights)
+    return models
+
+
+def rebuild_nickname_models(data: Path, target: Path) -> None:
+    """Write the shipped models into the folder `target`, from the catalog and the lists under `data`."""
+    target.mkdir(parents=True, exist_ok=True)
+    lessons = {language: shipped_lesson(language, data) for language in LANGUAGES}
+    for language, model in train_models(lessons).items():
+        model.save(target / f"{language}{SUFFIX}", force=True)

@@ -1,0 +1,158 @@
+"""Gathering a language's known pairs and its candidate full forms."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import permutations
+from pathlib import Path
+
+import polars as pl
+from rapidfuzz.distance import Indel
+
+from byname.catalog import shipped
+from byname.names.frequencies import frequencies
+from byname.names.normalize import fold_column
+from byname.nicknames.lexicon import NAMES, SPELLINGS, Lexicon
+from byname.nicknames.priors import birth_profiles, census_priors
+from byname.nicknames.sounds import VOWEL_RUN, consonants, sound_keys
+from byname.records.text import read_text
+
+ENGLISH = "en"
+# Half of the census's smallest share: the prior of a name that it does not list.
+UNLISTED = 2.5e-6
+# Where nothing is counted, a further spelling of a name is taken to be this much rarer than its standard.
+SPELLING_SHARE = 0.03
+# Two spellings whose sounds agree this well, with the same consonants and first vowel, are one name.
+SAME_NAME = 0.85
+# Names whose shares of women differ by more than this are two names, however they are spelled.
+SAME_SEX = 0.5
+
+
+def folded_pairs(pairs: Iterable[tuple[str, str]], *, source: str, taught: bool = True) -> pl.DataFrame:
+    """The distinct usable pairs: `nickname` and `full_form` folded, `taught`, `source`, and `name` as written."""
+    frame = pl.DataFrame(list(pairs), schema={"nickname": pl.String, "name": pl.String}, orient="row")
+    return (
+        frame.select(
+            nickname=fold_column(frame["nickname"]),
+            full_form=fold_column(frame["name"]),
+            taught=pl.lit(taught),
+            source=pl.lit(source),
+            name=pl.col("name").str.strip_chars(),
+        )
+        .filter(pl.all_horizontal(pl.col("nickname", "full_form").str.len_chars() > 1), pl.col("nickname") != pl.col("full_form"))
+        .unique(["nickname", "full_form"], keep="first", maintain_order=True)
+    )
+
+
+def package_pairs() -> pl.DataFrame:
+    """The pairs of the `nicknames` package."""
+    from nicknames import name_triplets
+
+    pairs = [(row.name2, row.name1.title()) for row in name_triplets() if row.relationship == "has_nickname"]
+    return folded_pairs(pairs, source="nicknames")
+
+
+def diminutive_pairs(data: Path) -> pl.DataFrame:
+    """The pairs of diminutives.db, whose lines are a full form and then its nicknames."""
+    files = (data / "nickname_lists" / f"{sex}_diminutives.csv" for sex in ("female", "male"))
+    lines = [line.split(",") for file in files for line in read_text(file).splitlines()]
+    return folded_pairs([(nickname, line[0]) for line in lines for nickname in line[1:]], source="diminutives")
+
+
+def catalog_pairs(language: str) -> pl.DataFrame:
+    """The nicknames of the shipped catalog."""
+    nicknames = _forms(language).filter(kind="nickname")
+    return folded_pairs(nicknames.select("text", "standard").iter_rows(), source="catalog")
+
+
+def _forms(language: str) -> pl.DataFrame:
+    return shipped.forms("given").filter(language=language).with_columns(standard="head")
+
+
+def census_lexicon() -> Lexicon:
+    """The paper's candidates: all first names of the 1990 census."""
+    return _described(census_priors().with_columns(name=pl.col("text").str.to_titlecase()), ENGLISH)
+
+
+def language_lexicon(language: str, pairs: pl.DataFrame, names: Iterable[str] = ()) -> Lexicon:
+    """The catalog's names of a language, the full forms of the pairs, and any further names."""
+    forms = _forms(language)
+    further = pl.DataFrame({"name": [name.strip() for name in names]}, {"name": pl.String})
+    listed = pl.concat(
+        [
+            forms.filter(kind="standard").select("text", "name"),
+            pairs.select(text="full_form", name="name"),
+            further.select(text=fold_column(further["name"]), name="name"),
+        ]
+    ).filter(pl.col("text").str.len_chars() > 1)
+    if language == ENGLISH:
+        census = census_priors().select("text", name=pl.col("text").str.to_titlecase())
+        known = pl.concat([listed, census]).unique("text", keep="first", maintain_order=True)
+        priors = known.join(census_priors(), on="text", how="left", maintain_order="left")
+        return _described(priors.with_columns(pl.col("prior").fill_null(UNLISTED)), language)
+    return _described(_uncounted_priors(listed, pairs, language), language)
+
+
+def _uncounted_priors(listed: pl.DataFrame, pairs: pl.DataFrame, language: str) -> pl.DataFrame:
+    """Priors without a census: the paper's Figure 1 read backwards, for commoner names have more nicknames."""
+    counts = pairs.group_by(text="full_form").len()
+    standards = (
+        listed.unique("text", keep="first", maintain_order=True)
+        .join(counts, on="text", how="left", maintain_order="left")
+        .select("text", "name", prior=(pl.col("len").fill_null(0) + 1.0) ** 2)
+    )
+    spellings = _spellings(language).join(standards, left_on="standard", right_on="text", maintain_order="left")
+    rarer = spellings.select("text", "name", pl.col("prior") * SPELLING_SHARE)
+    names = pl.concat([standards, rarer]).unique("text", keep="first", maintain_order=True)
+    return names.with_columns(pl.col("prior") / pl.col("prior").sum())
+
+
+def _spellings(language: str) -> pl.DataFrame:
+    """The catalog's spellings, with the Ye- that English writes for a first Cyrillic Е."""
+    forms = _forms(language).filter(pl.col("kind").is_in(["standard", "spelling"]))
+    iotated = forms.filter(pl.col("name").str.starts_with("Е")).with_columns(text="y" + pl.col("text"))
+    romanized = iotated.with_columns(name=pl.col("text").str.to_titlecase())
+    return pl.concat([romanized, forms.filter(kind="spelling")]).select("text", "name", "standard", "sex")
+
+
+def _described(names: pl.DataFrame, language: str) -> Lexicon:
+    """Add to `text, name, prior` what the catalog and the counts say of each name's bearers."""
+    standards = _forms(language).filter(kind="standard").select("text", "sex")
+    by_catalog = (
+        pl.concat([standards, _spellings(language).select("text", "sex")])
+        .group_by("text")
+        .agg(by_catalog=(pl.col("sex") == "F").mean())
+    )
+    counted = frequencies("given").select("text", "p", by_count="female")
+    sexes = ["female", "by_count", "by_catalog"]
+    # The counts are mostly American: they speak for English, and the catalog for the other languages.
+    usage = (pl.col("prior") + pl.col("p").fill_null(0)) / 2 if language == ENGLISH else pl.col("prior")
+    described = (
+        names.hstack(birth_profiles(names["text"].to_list()).select("female", "era"))
+        .join(by_catalog, on="text", how="left", maintain_order="left")
+        .join(counted, on="text", how="left", maintain_order="left")
+        .with_columns(usage=usage, female=pl.coalesce(*(sexes if language == ENGLISH else sexes[::-1]), 0.5))
+        .with_columns(pl.col("prior", "usage").round_sig_figs(3), pl.col("female").round(2), pl.col("era").round())
+        .select(pl.col(name).cast(kind) for name, kind in NAMES.items())
+    )
+    return Lexicon(described, _spelling_classes(described, language))
+
+
+def _spelling_classes(names: pl.DataFrame, language: str) -> pl.DataFrame:
+    """The spellings that the catalog puts under one standard, and those that sound the same."""
+    texts, female = names["text"].to_list(), names["female"].to_list()
+    row_of = {text: row for row, text in enumerate(texts)}
+    listed: dict[str, set[int]] = defaultdict(set)
+    for text, standard in _spellings(language).select("text", "standard").iter_rows():
+        listed[standard].update(row_of[name] for name in (text, standard) if name in row_of)
+    links = {pair for rows in listed.values() for pair in permutations(rows, 2)}
+    keys = sound_keys(texts)
+    outlines: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for row, key in enumerate(keys):
+        outlines[consonants(key), "".join(VOWEL_RUN.findall(key))[:1]].append(row)
+    links.update(
+        (a, b)
+        for rows in outlines.values()
+        for a, b in permutations(rows, 2)
+        if Indel.normalized_similarity(keys[a], keys[b]) >= SAME_NAME and abs(female[a] - female[b]) < SAME_SEX
+    )
+    return pl.DataFrame(sorted(links), SPELLINGS, orient="row")

@@ -1,0 +1,276 @@
+"""Which column holds what, and the people that come of it."""
+
+import datetime
+
+import polars as pl
+import pytest
+
+from byname.errors import BynameError
+from byname.records import Records, read
+
+
+def one(**cells):
+    return read({header: [cell] for header, cell in cells.items()})
+
+
+def day(*date):
+    return (datetime.date(*date) - datetime.date(1970, 1, 1)).days
+
+
+@pytest.mark.parametrize(
+    ("header", "field"),
+    [
+        ("First & Middle Name", "given"),
+        ("Child's First Name", "given"),
+        ("firstName", "given"),
+        ("GIVENNAMES", "given"),
+        ("Prénom(s)", "given"),
+        ("Imię", "given"),
+        ("Имя отца", "father_name"),
+        ("Soldier's first name", "given"),
+        ("Apellido del padre", "father_surname"),
+        ("Vorname der Mutter", "mother_given"),
+        ("Mother's maiden name", "mother_birth_surname"),
+        ("Name (father)", "father_name"),
+        ("Wife", "spouse_name"),
+        ("Nom de jeune fille", "birth_surname"),
+        ("Geburtsdatum", "birth_date"),
+        ("Fødselsår", "birth_year"),
+        ("D.O.B.", "birth_date"),
+        ("Date of birth (dd/mm/yyyy)", "birth_date"),
+        ("Where born", "birth_place"),
+        ("Lieu de décès", "death_place"),
+        ("Age at death", "death_age"),
+        ("Census year", "event_year"),
+        ("Household ID", "household"),
+        ("PersonID", "id"),
+        ("Geschlecht", "sex"),
+        ("Ship name", None),
+        ("Parish name", "event_place"),
+        ("Nombre del padrino", None),
+        ("Father's birthplace", None),
+        ("Father's occupation", None),
+        ("father_id", None),
+        ("given_soundex", None),
+        ("Marital status", None),
+        ("Years married", None),
+        ("Number of children", None),
+    ],
+)
+def test_headers(header, field):
+    columns = read({"Surname": ["Hale"], header: ["1"]}).columns
+    assert {name: headers for name, headers in columns.items() if name != "surname"} == (
+        {field: [header]} if field else {}
+    )
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"Name": "Ann Hale"},
+        {"Name": "Hale, Ann"},
+        {"Nom": "Hale", "Prénom": "Ann"},
+        {"Nombre": "Ann", "Apellidos": "Hale"},
+        {"Nombre y apellido": "Ann Hale"},
+        {"Name": "Ann Hale", "Surname": "Hale"},
+        {"Name": "Ann Hale", "Given": None, "Surname": None},
+        {"Name": "Miss A. Hale", "Given": "Ann", "Surname": "Hale"},
+        {"Name of passenger": "Ann Hale", "Name of ship": "Mary Rose"},
+        {"Name": "Ann Hale", "Last seen": "Boston", "First voyage": "yes"},
+        {"Child": "Ann Hale", "Mother": "Jane Roe"},
+        {"given": "Ann", "surname": "Hale", "given_regional": "anna", "surname_orig": "hale"},
+    ],
+)
+def test_the_persons_name(cells, pieces_of):
+    records = one(**cells)
+    assert records.people["given", "surname"].rows() == [("Ann", "Hale")]
+    assert pieces_of(records) == [("given", "ann"), ("surname", "hale")]
+
+
+def test_several_columns_combine(pieces_of):
+    records = one(
+        Nombre="Ana", Middle="María", Apellido1="Ruiz", Apellido2="Soto", Maiden="Vega", Nickname="Anita"
+    )
+    assert records.people["given", "surname"].rows() == [("Ana María", "Ruiz Soto Vega")]
+    assert sorted(records.pieces["field", "position", "role", "text"].rows()) == [
+        ("given", 0, "given", "ana"),
+        ("given", 0, "nickname", "anita"),
+        ("given", 1, "given", "maria"),
+        ("surname", 0, "surname", "ruiz"),
+        ("surname", 1, "surname", "soto"),
+        ("surname", 2, "birth", "vega"),
+    ]
+
+
+def test_title_particle_and_suffix_columns():
+    records = one(Title="Mr", Voornaam="Jan", Tussenvoegsel="van der", Achternaam="Berg", Suffix="Jr.")
+    assert records.people["surname", "sex", "suffix"].rows() == [("van der Berg", "M", "jr")]
+
+
+def test_a_child_takes_the_fathers_surname(pieces_of):
+    records = one(**{"Child's name": "Mary", "Father": "Thomas Hale", "Mother": "Ann"})
+    assert records.people["name", "surname", "father", "mother"].rows() == [
+        ("Mary Hale", "Hale", "Thomas Hale", "Ann")
+    ]
+    assert pieces_of(records) == [("given", "mary"), ("inferred", "hale")]
+    assert pieces_of(records, owner="mother") == [("given", "ann")]
+
+
+def test_a_child_with_a_surname_keeps_it(pieces_of):
+    assert pieces_of(one(name="Mary Roe", father="Thomas Hale")) == [("given", "mary"), ("surname", "roe")]
+
+
+def test_a_wife_has_her_husbands_surname_but_not_he_hers(pieces_of):
+    records = read(
+        {
+            "name": ["Ann Roe", "Tom Hale", "Jo Hale"],
+            "sex": list("FMF"),
+            "spouse": ["Tom Hale", "Ann Roe", "Bob Hale"],
+        }
+    )
+    assert [pieces_of(records, row)[1:] for row in range(3)] == [
+        [("surname", "roe"), ("married", "hale")],
+        [("surname", "hale")],
+        [("surname", "hale")],
+    ]
+
+
+def test_a_relative_named_in_the_cell(pieces_of):
+    records = one(name="Ali s/o Abdul Karim")
+    assert records.people["given", "father"].rows() == [("Ali", "Abdul Karim")]
+    assert [text for _, text in pieces_of(records, owner="father")] == ["abdul", "karim"]
+
+
+def test_a_placeholder_is_no_piece(pieces_of):
+    assert pieces_of(one(given="Unknown", surname="Hale")) == [("surname", "hale")]
+
+
+def test_names_that_look_like_missing_values_survive(saved):
+    assert read(saved("given,surname\nNan,Null\n")).people["name"].to_list() == ["Nan Null"]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "sexes"),
+    [
+        ("sex", ["m", "Female", "?"], ["M", "F", None]),
+        ("sex", [1, 2, 9], ["M", "F", None]),
+        ("sex", [0, 1, 1], [None, None, None]),
+        ("Sexo", ["H", "M", None], ["M", "F", None]),
+        ("Sexo", ["V", "M", None], ["M", "F", None]),
+        ("Geslacht", ["M", "V", None], ["M", "F", None]),
+    ],
+)
+def test_sexes(header, cells, sexes):
+    assert read({"surname": ["Hale"] * 3, header: cells}).people["sex"].to_list() == sexes
+
+
+def test_an_age_at_a_dated_event():
+    records = read(
+        {"name": ["Ann Hale"] * 3, "age": ["25", "3m", "999"]}, values={"event_date": "7 Apr 1861"}
+    )
+    assert records.people["birth_year"].to_list() == [1836, 1860, None]
+    first, last = records.people["birth_from", "birth_to"].row(0)
+    assert (first, last) == pytest.approx((day(1835, 4, 8), day(1836, 4, 7)), abs=1)
+    assert '1 impossible age, such as "999"' in records.notes[0]
+
+
+def test_ages_without_a_date_ask_for_one():
+    assert "--set event_year" in one(name="Ann Hale", age=25).notes[0]
+
+
+@pytest.mark.parametrize("month", ["3", "March", "März", 3.0])
+def test_a_date_split_over_columns(month):
+    people = one(name="Ann Hale", birth_day="2", birth_month=month, birth_year=1840).people
+    assert people["birth_from", "birth_to"].row(0) == (day(1840, 3, 2), day(1840, 3, 2))
+
+
+def test_a_bad_day_leaves_the_year():
+    assert one(name="Ann Hale", birth_day=31, birth_month=2, birth_year=1840).people["birth_year"][0] == 1840
+
+
+def test_a_baptism_stands_in_for_a_birth():
+    records = read({"name": ["A Hale", "B Hale"], "born": ["1840", None], "baptised": ["1845", "1846"]})
+    assert records.people["birth_year"].to_list() == [1840, 1846]
+
+
+def test_places_and_regions():
+    people = one(name="Ann Hale", birth_country="Norway", birth_town="Bergen", death_place="Ohio").people
+    assert people["birth_place"][0] == "Bergen, Norway"
+    assert people["region", "regions"].row(0) == ("norway", ["norway", "north_america"])
+
+
+def test_ids():
+    names = {"name": ["Ann Hale"] * 3}
+    assert read(names).people["id"].to_list() == ["1", "2", "3"]
+    assert read({**names, "id": [7.0, 8.0, None]}).people["id"].to_list() == ["7", "8", "3"]
+    assert read({**names, "id": ["2", None, "x"]}).people["id"].to_list() == ["2", "row2", "x"]
+    assert read({**names, "No.": [5, 5, 6]}).people["id"].to_list() == ["1", "2", "3"]
+    assert read({**names, "id": [5, 5, 6]}, columns={"id": None}).people["id"].to_list() == ["1", "2", "3"]
+
+
+def test_a_file_without_a_header(saved):
+    path = saved("copied,1990\n3 May 1602,Paul,Thomas,Maxey\n4 May 1603,Amy,John,Gell\n")
+    records = read(
+        path, skip=1, columns={"baptism_date": 1, "given": 2, "father_given": "3", "father_surname": 4}
+    )
+    assert records.people["name", "birth_year"].rows() == [("Paul Maxey", 1602), ("Amy Gell", 1603)]
+
+
+def test_filling_down(saved):
+    path = saved("Household,Surname,Given\n1,Hale,Tom\n,ditto,Ann\n,,Sue\n2,Do,Minh\n,do.,Lan\n")
+    records = read(path, fill=["household", "Surname"])
+    assert records.people["surname"].to_list() == ["Hale", "Hale", "Hale", "Do", "Do"]
+    assert records.people["household"].to_list() == list("11122")
+    assert records.table["Surname"][1] == "ditto"
+    assert "--fill" in read(path).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("Name 1,Name 2\nAnn Hale,Tom Roe\n", {}, "could each be the name"),
+        ("First,Last,First,Last\nAnn,Hale,Tom,Roe\n", {}, "could each be the given"),
+        ("Groom,Bride\nTom Roe,Ann Hale\n", {}, "every name column is a relative's"),
+        ("name\nAnn\n", {"columns": {"surname": "Last"}}, 'no column "Last". Found: "name"'),
+        ("name\nAnn\n", {"columns": {"surnme": "name"}}, "Did you mean surname"),
+        ("name\nAnn\n", {"fill": ["place"]}, 'no column "place"'),
+    ],
+)
+def test_an_ambiguous_file_or_a_wrong_option(saved, text, options, message):
+    with pytest.raises(BynameError, match=message):
+        read(saved(text), **options)
+
+
+def test_choosing_one_of_a_couple(saved):
+    records = read(saved("Groom,Bride\nTom Roe,Ann Hale\n"), columns={"name": "bride"})
+    assert records.people["name", "spouse"].rows() == [("Ann Hale", "Tom Roe")]
+
+
+def test_records_put_together():
+    both = Records.concat(
+        [read({"name": ["Ann Hale"], "n": [1]}, name="a"), read({"name": ["Roe"], "n": ["x"]}, name="b")]
+    )
+    assert both.people["source", "id"].rows() == [("a", "1"), ("b", "1")]
+    assert both.pieces.filter(pl.col("row") == 1)["text"].to_list() == ["roe"]
+    assert both.table["n"].to_list() == ["1", "x"]
+    assert read(both) is both
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "people"),
+    [
+        ("california_1790.csv", {"values": {"event_year": 1790}}, 1000),
+        ("philadelphia_indentures.csv", {}, 5000),
+        ("somerset_1861.csv", {"values": {"event_year": 1861}}, 150),
+        ("sondondo_baptisms.csv", {}, 1900),
+        (
+            "yielden_baptisms.csv",
+            {"skip": 4, "columns": {"given": 7, "father_given": 9, "father_surname": 11}},
+            1200,
+        ),
+    ],
+)
+def test_real_transcriptions(shared_data, name, options, people):
+    records = read(shared_data / "tables" / name, **options)
+    assert len(records) > people
+    assert records.people.drop_nulls(["given", "surname"]).height > 0.8 * len(records)

@@ -1,0 +1,117 @@
+"""Results are never formulas, and are read back as they were."""
+
+import csv
+import io
+import os
+import subprocess
+import sys
+import zipfile
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from byname.errors import BynameError
+from byname.records import read, read_table, to_csv, to_xlsx, write_table
+
+TEXTS = [
+    "=1+1",
+    "+cmd",
+    "-x",
+    "@a",
+    "'=b",
+    "''-c",
+    "'t Hart",
+    "{=A1}",
+    "-3.5",
+    "'-3",
+    "007",
+    'a"b',
+    "a,\nb",
+    "Žofie",
+]
+COMMAND = [sys.executable, "-m", "byname", "read"]
+
+
+@pytest.mark.parametrize("extension", ["csv", "tsv", "xlsx", "ods", "parquet", "jsonl"])
+def test_output_is_read_back_unchanged(tmp_path, extension):
+    frame = pl.DataFrame({"name": TEXTS, "=weight": -(0.1 + 0.2), "big": 2**60 + 1})
+    write_table(frame, tmp_path / f"out.{extension}")
+    back = read_table(tmp_path / f"out.{extension}")
+    assert back.cast(dict(frame.schema)).equals(frame)
+
+
+@given(st.lists(st.text("'=+-@\t 1.ae\",;", min_size=1), min_size=1, max_size=5))
+def test_any_text_is_safe_and_comes_back(tmp_path_factory, cells):
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    write_table(pl.DataFrame({"name": "Ann Hale", "note": cells, "n": 1}), path, force=True)
+    assert read(path).table["note"].to_list() == cells
+    for row in csv.DictReader(io.StringIO(path.read_text())):
+        assert not row["note"].lstrip().startswith(("=", "@"))
+
+
+def test_numbers_are_neither_escaped_nor_rounded():
+    frame = pl.DataFrame({"a": [-1.2345678901234567], "b": ["-7"], "c": ["-7+1"], "d": [["x", "y"]]})
+    assert to_csv(frame) == b"a,b,c,d\n-1.2345678901234567,-7,'-7+1,x y\n"
+
+
+def test_a_workbook_holds_no_formula():
+    with zipfile.ZipFile(io.BytesIO(to_xlsx(pl.DataFrame({"=a": TEXTS})))) as archive:
+        assert b"<f" not in archive.read("xl/worksheets/sheet1.xml")
+
+
+def test_a_failed_write_harms_nothing(saved):
+    path = saved("before", "out.xlsx")
+    with pytest.raises(BynameError, match="--force"):
+        write_table(pl.DataFrame({"a": [1]}), path)
+    with pytest.raises(BynameError, match="A sheet holds"):
+        write_table(pl.DataFrame({"a": ["x" * 40_000]}), path, force=True)
+    assert path.read_text() == "before"
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_the_read_command(run, saved):
+    path = saved("copied 1990\nWho,Of,Age\nAnn,Tom Hale,3\nSue,,5\n")
+    options = [
+        "--column",
+        "given=Who",
+        "--column",
+        "father_name=2",
+        "--set",
+        "event_year=1861",
+        "--fill",
+        "Of",
+    ]
+    result = run("read", path, *options, "--skip", 1)
+    assert list(result.rows[0])[:6] == ["id", "given", "surname", "sex", "birth_year", "birth_place"]
+    assert [(row["surname"], row["birth_year"], row["surname_inferred"]) for row in result.rows] == [
+        ("Hale", "1858", "true"),
+        ("Hale", "1856", "true"),
+    ]
+    assert "given = Who" in result.stderr
+
+
+def test_the_target_is_checked_before_the_input_is_read(run, tmp_path):
+    result = run("read", tmp_path / "absent.csv", "-o", tmp_path / "out.doc", ok=False)
+    assert "names no table format" in result.stderr
+
+
+def test_a_terminal_shows_names_as_text(saved):
+    path = saved("id,name\n[red]7\x1b[2J,Ann Hale\n")
+    ours, theirs = pytest.importorskip("pty").openpty()
+    subprocess.run([*COMMAND, path], stdout=theirs, check=True, env={**os.environ, "COLUMNS": "120"})
+    shown = os.read(ours, 10_000).decode()
+    os.close(ours)
+    os.close(theirs)
+    assert "[red]7" in shown
+    assert "\x1b[2J" not in shown
+    assert "id,given" not in shown
+
+
+def test_a_closed_pipe_ends_quietly(saved):
+    path = saved("name\n" + "Ann Hale\n" * 20_000)
+    with subprocess.Popen([*COMMAND, path], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read().decode().splitlines() == [f"{path}: name = name."]
+    assert process.returncode == 0
