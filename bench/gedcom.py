@@ -55,7 +55,9 @@ print(people, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SE
 """
 
 MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
-SYLLABLES = [start + vowel + end for start in "bdfghklmnprstw" for vowel in "aeiou" for end in ("", "l", "n", "r")]
+SYLLABLES = [
+    start + vowel + end for start in "bdfghklmnprstw" for vowel in "aeiou" for end in ("", "l", "n", "r")
+]
 
 
 def write_tree(path: Path, count: int) -> None:
@@ -84,7 +86,10 @@ def write_tree(path: Path, count: int) -> None:
         for member in range(4):
             given = " ".join(skewed(givens) for _ in range(rng.choice([1, 1, 2])))
             born = year + (25 + member if member > 1 else member)
-            lines += [f"0 @I{first + member}@ INDI", f"1 NAME {given} /{skewed(surnames) if member == 1 else surname}/"]
+            lines += [
+                f"0 @I{first + member}@ INDI",
+                f"1 NAME {given} /{skewed(surnames) if member == 1 else surname}/",
+            ]
             lines += [f"1 SEX {'MF'[member % 2]}", *event("BIRT", born)]
             lines += event("DEAT", born + rng.randint(30, 90)) if rng.random() < 0.7 else []
             lines += [f"1 _UID {uuid.UUID(int=rng.getrandbits(128))}"] if rng.random() < 0.3 else []

@@ -101,5 +101,7 @@ similar_pairs(["lee", "lea"], max_edits=1)
 print([name for name in ("numba", "pyarrow") if name in sys.modules])
 """
     environment = os.environ | {"BYNAME_COMPILE": "auto"}
-    printed = subprocess.check_output([sys.executable, "-X", "utf8", "-c", script], env=environment, text=True)
+    printed = subprocess.check_output(
+        [sys.executable, "-X", "utf8", "-c", script], env=environment, text=True
+    )
     assert printed.strip() == "[]"

@@ -16,7 +16,11 @@ TABLES = ("countries", "provinces", "counties", "towns")
 @pytest.mark.parametrize(
     ("key", "region", "texts"),
     [
-        ("usa/ohio", "north_america", "Ohio|Ohio, USA|OH|OHIO, United States of America|, , Ohio,|Ohio U.S.A."),
+        (
+            "usa/ohio",
+            "north_america",
+            "Ohio|Ohio, USA|OH|OHIO, United States of America|, , Ohio,|Ohio U.S.A.",
+        ),
         ("usa/ohio/dayton", "north_america", "Dayton, O.|Dayton Ohio USA|USA, Ohio, Dayton|near Dayton, OH"),
         ("usa/ohio/greene", "north_america", "Greene Co., Ohio|Greene County, Ohio|Unknown, Greene, Ohio"),
         ("usa/newyork/kings", "north_america", "Kings County, New York|Kings, NY"),

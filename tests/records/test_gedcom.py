@@ -76,7 +76,10 @@ def test_encodings(tree, char, name, expected):
         ("1 NAME|2 CONC Ann /Hale/", [("Ann /Hale/", None)]),
         ("1 NAME //|1 NAME Ann /Hale/|2 TYPE maiden", [("Ann /Hale/", "birth")]),
         ("1 NAME A /B/|1 NAME A /C/|2 TYPE MARRIED", [("A /B/", None), ("A /C/", "married")]),
-        ("1 NAME Ann /B/|2 NICK Nan, Nancy", [("Ann /B/", None), ("Nan /B/", "nickname"), ("Nancy /B/", "nickname")]),
+        (
+            "1 NAME Ann /B/|2 NICK Nan, Nancy",
+            [("Ann /B/", None), ("Nan /B/", "nickname"), ("Nancy /B/", "nickname")],
+        ),
         ("1 NAME Ann /B/|2 _MARNM de Wit", [("Ann /B/", None), ("Ann /de Wit/", "married")]),
         ("1 NAME Ann /B/|2 _MARNM Ann Wit", [("Ann /B/", None), ("Ann /Wit/", "married")]),
         ("1 NAME Ann /B/|1 _MARNM /Wit/", [("Ann /B/", None), ("Ann /Wit/", "married")]),
@@ -111,7 +114,9 @@ def test_a_date_without_a_value_is_missing(tree):
 
 def test_one_uid_in_three_spellings(tree):
     uid = "0123456789abcdef0123456789abcdef"
-    found = tree(f"0 @A@ INDI|1 _UID {uid}|0 @B@ INDI|1 _UID {uid.upper()}9F3C|0 @C@ INDI|1 UID 01234567-{uid[8:]}")
+    found = tree(
+        f"0 @A@ INDI|1 _UID {uid}|0 @B@ INDI|1 _UID {uid.upper()}9F3C|0 @C@ INDI|1 UID 01234567-{uid[8:]}"
+    )
     assert found.people["uid"].to_list() == [uid.upper()] * 3
 
 

@@ -111,7 +111,17 @@ def test_any_text_has_the_key_of_its_folded_form(method, names):
 
 @pytest.mark.parametrize("method", ENCODERS)
 def test_missing_letterless_and_placeholder_cells_have_no_key(method):
-    cells = [None, "", " ", "?", "1850", "[Unknown]", "Not  Known", "b" * (MAX_NAME_LENGTH + 1), *PLACEHOLDERS]
+    cells = [
+        None,
+        "",
+        " ",
+        "?",
+        "1850",
+        "[Unknown]",
+        "Not  Known",
+        "b" * (MAX_NAME_LENGTH + 1),
+        *PLACEHOLDERS,
+    ]
     assert encode(cells, method) == [None] * len(cells)
     assert [encode(cell, method) for cell in cells[:8]] == [None] * 8
     assert encode(float("nan"), method) is None

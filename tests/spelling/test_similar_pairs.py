@@ -88,7 +88,9 @@ def test_repeats_and_missing_values_give_no_pairs():
 
 def test_pandas_gets_a_pandas_frame():
     found = similar_pairs(pd.Series(["martha", "marhta", None]), min_similarity=0.95)
-    assert found.to_dict("records") == [{"a": "marhta", "b": "martha", "similarity": pytest.approx(173 / 180)}]
+    assert found.to_dict("records") == [
+        {"a": "marhta", "b": "martha", "similarity": pytest.approx(173 / 180)}
+    ]
 
 
 @pytest.mark.parametrize(

@@ -58,11 +58,17 @@ def tally(records: Records, *, file: str = "", also: Sequence[str] = ()) -> pl.D
         .then(pl.lit("F"))
     )
     # In a tree, relatives are counted in their own records.
-    counted = (pl.col("name") == 0) & (role != "married") & (owner == "self" if len(records.kin) else owner != "child")
+    counted = (
+        (pl.col("name") == 0)
+        & (role != "married")
+        & (owner == "self" if len(records.kin) else owner != "child")
+    )
     parts = [
         pieces.group_by("field", "text", "owner", "sex", "role", name=pl.col("name").clip(0, 1))
         .len()
-        .select(what="field", value=pl.col("text").str.head(MAX_TEXT), group=bearer, count=pl.col("len") * counted)
+        .select(
+            what="field", value=pl.col("text").str.head(MAX_TEXT), group=bearer, count=pl.col("len") * counted
+        )
         .collect()
     ]
     for name, keys in place_columns(records, also).items():
@@ -76,7 +82,12 @@ def tally(records: Records, *, file: str = "", also: Sequence[str] = ()) -> pl.D
 
 
 def add_tallies(tallies: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    return pl.concat(tallies).group_by("what", "value", "group").agg(pl.sum("count")).sort("what", "value", "group")
+    return (
+        pl.concat(tallies)
+        .group_by("what", "value", "group")
+        .agg(pl.sum("count"))
+        .sort("what", "value", "group")
+    )
 
 
 def _names(counts: pl.DataFrame, field: str) -> tuple[pl.DataFrame, float]:
@@ -86,7 +97,9 @@ def _names(counts: pl.DataFrame, field: str) -> tuple[pl.DataFrame, float]:
     if field == "given":
         within = pl.when(pl.col("group").is_null()).then(1).otherwise(total / count.sum().over("group"))
         # A sex that is hardly there says little about how common its names are.
-        names = names.with_columns(count=count * within.clip(1, 4) * count / count.sum().over("value")).fill_nan(0)
+        names = names.with_columns(
+            count=count * within.clip(1, 4) * count / count.sum().over("value")
+        ).fill_nan(0)
     other = counts.filter(what=FIELDS[field == "given"])["value"].unique()
     here, there = (shipped_shares(other, name)[0] for name in (field, FIELDS[field == "given"]))
     misplaced = other.filter(here > MISPLACED * there).to_frame().with_columns(count=0.0)
@@ -109,12 +122,19 @@ class Collection:
         for field in FIELDS:
             names, total = _names(counts, field)
             vocabularies[field], seen = names["value"], names["count"].to_numpy() if counted else None
-            lexicons[field] = Lexicon.build(names["value"].to_list(), field, counts=seen, pieces=total, model=model)
-        for (what,), part in counts.filter(~pl.col("what").is_in(FIELDS)).group_by("what", maintain_order=True):
+            lexicons[field] = Lexicon.build(
+                names["value"].to_list(), field, counts=seen, pieces=total, model=model
+            )
+        for (what,), part in counts.filter(~pl.col("what").is_in(FIELDS)).group_by(
+            "what", maintain_order=True
+        ):
             if what in COMPARED_EVENTS:
                 years[what] = Years(np.bincount(part["value"].cast(pl.Int32), part["count"], YEARS))
                 continue
             vocabularies[what] = keys = part["value"].unique(maintain_order=True)
-            files = [np.bincount(keys.search_sorted(file["value"]), file["count"], len(keys)) for file in part.partition_by("group")]
+            files = [
+                np.bincount(keys.search_sorted(file["value"]), file["count"], len(keys))
+                for file in part.partition_by("group")
+            ]
             places[what] = Places.of(keys.to_list(), files)
         return cls(lexicons, vocabularies, places, years)

@@ -22,12 +22,16 @@ from byname.records.model import KIN, PIECES, people_frame
 PRIOR = -5.0
 
 
-def _whole_names(a: pl.Series, b: pl.Series, field: str | None, region: str | None, model: PathLike | None) -> pl.DataFrame:
+def _whole_names(
+    a: pl.Series, b: pl.Series, field: str | None, region: str | None, model: PathLike | None
+) -> pl.DataFrame:
     names = pl.concat([a, b])
     regions = pl.repeat(region, len(names), eager=True) if region else None
     parsed = parse_column(names, field=field, regions=regions)
     pieces = parsed.pieces.with_columns(row="cell", name=pl.lit(0, pl.UInt16)).select(PIECES.names())
-    people = people_frame({"id": names, "sex": parsed.cells["sex"], "suffix": parsed.cells["suffix"]}, source="names")
+    people = people_frame(
+        {"id": names, "sex": parsed.cells["sex"], "suffix": parsed.cells["suffix"]}, source="names"
+    )
     records = Records(people, pieces.sort("row", maintain_order=True), KIN.to_frame(), pl.DataFrame())
     collection = Collection.of(tally(records), model=model, counted=False)
     profiles = Profiles.of(records, collection.vocabularies).with_swaps(collection)
@@ -43,7 +47,12 @@ def _whole_names(a: pl.Series, b: pl.Series, field: str | None, region: str | No
         schema={"weight": pl.Float64, "kind": pl.String, "why": pl.String},
         orient="row",
     )
-    return result.select(pl.lit(a).alias("a"), pl.lit(b).alias("b"), (1 / (1 + 2 ** -(pl.col("weight") + PRIOR))).alias("probability"), pl.all())
+    return result.select(
+        pl.lit(a).alias("a"),
+        pl.lit(b).alias("b"),
+        (1 / (1 + 2 ** -(pl.col("weight") + PRIOR))).alias("probability"),
+        pl.all(),
+    )
 
 
 def _several_pieces(names: pl.Series, field: str | None) -> pl.Series:
@@ -53,10 +62,14 @@ def _several_pieces(names: pl.Series, field: str | None) -> pl.Series:
         return spaced
     pieces = parse_column(names.set(~spaced, None), field=field).pieces.filter(pl.col("role") != "stem")
     whole = piece_texts(names).gather(pieces["cell"])
-    return spaced & ~pl.int_range(len(names), eager=True).is_in(pieces.filter(pl.col("text") == whole)["cell"].to_list())
+    return spaced & ~pl.int_range(len(names), eager=True).is_in(
+        pieces.filter(pl.col("text") == whole)["cell"].to_list()
+    )
 
 
-def compare(a: Any, b: Any, *, field: str | None = None, region: str | None = None, model: PathLike | None = None) -> Any:
+def compare(
+    a: Any, b: Any, *, field: str | None = None, region: str | None = None, model: PathLike | None = None
+) -> Any:
     """How well each pair of names agrees: a frame `a, b, probability, weight, kind, why`, in the order given.
 
     For two single pieces, `probability` is that of their being variants, calibrated on labelled pairs. Longer
@@ -65,9 +78,14 @@ def compare(a: Any, b: Any, *, field: str | None = None, region: str | None = No
     """
     left, right = as_series(a), as_series(b)
     if is_single(a) != is_single(b):
-        left, right = (names.new_from_index(0, len(other)) if is_single(data) else names for data, names, other in ((a, left, right), (b, right, left)))
+        left, right = (
+            names.new_from_index(0, len(other)) if is_single(data) else names
+            for data, names, other in ((a, left, right), (b, right, left))
+        )
     if len(left) != len(right):
-        raise BynameError(f"There are {len(left)} names on one side and {len(right)} on the other. Give pairs.")
+        raise BynameError(
+            f"There are {len(left)} names on one side and {len(right)} on the other. Give pairs."
+        )
     pairs = pl.DataFrame({"a": left, "b": right}).with_row_index("pair")
     whole = _several_pieces(left, field) | _several_pieces(right, field)
     single, longer = pairs.filter(~whole), pairs.filter(whole)
@@ -77,5 +95,7 @@ def compare(a: Any, b: Any, *, field: str | None = None, region: str | None = No
         compared = compare_pieces(single["a"], single["b"], piece_field, region=region, model=model)
         parts.append(compared.with_columns(why=pl.lit(None, pl.String), pair=single["pair"]))
     if len(longer):
-        parts.append(_whole_names(longer["a"], longer["b"], field, region, model).with_columns(pair=longer["pair"]))
+        parts.append(
+            _whole_names(longer["a"], longer["b"], field, region, model).with_columns(pair=longer["pair"])
+        )
     return frame_like(pl.concat(parts).sort("pair").drop("pair"), b if is_single(a) else a)

@@ -60,14 +60,22 @@ def date_comparison(event: str) -> Comparison:
     for group in (0, 1):
         smallest = 0
         for largest, *rates, siblings in _GAPS:
-            span = f"{smallest} to {largest} years" if smallest < largest else f"{largest} year{'s' * (largest > 1)}"
+            span = (
+                f"{smallest} to {largest} years"
+                if smallest < largest
+                else f"{largest} year{'s' * (largest > 1)}"
+            )
             labels = [f"{span} earlier", f"{span} later"] if largest else ["same year"]
             levels += [level(label, rates[group], group, siblings) for label in labels]
             smallest = largest + 1
         levels += [level("one digit differs", 0.008, group, 0.002), level("far apart", 0.002, group, 0.008)]
     levels += [level(label, rate, 2, siblings) for _, rate, siblings, label in _DAY_GAPS]
     levels += [level("same day of another year", 0.04, 2, 0.002), level("far apart", 0.003, 2, 0.15)]
-    levels += [level("overlap", 0.92, 3, 0.4), level("near", 0.07, 3, 0.35), level("far apart", 0.01, 3, 0.25)]
+    levels += [
+        level("overlap", 0.92, 3, 0.4),
+        level("near", 0.07, 3, 0.35),
+        level("far apart", 0.01, 3, 0.25),
+    ]
     return Comparison(f"{event} date", tuple(levels))
 
 

@@ -15,25 +15,42 @@ from byname.nets.weights import refine
 Term = tuple[str, str, str | None, str | None, float]
 TERMS = pl.List(
     pl.Struct(
-        {"comparison": pl.String, "agreement": pl.String, "left": pl.String, "right": pl.String, "weight": pl.Float64}
+        {
+            "comparison": pl.String,
+            "agreement": pl.String,
+            "left": pl.String,
+            "right": pl.String,
+            "weight": pl.Float64,
+        }
     )
 )
 
 
-def terms_of(evidence: Evidence, observed: Sequence[Observed], weights: Sequence[Floats], size: int) -> list[list[Term]]:
+def terms_of(
+    evidence: Evidence, observed: Sequence[Observed], weights: Sequence[Floats], size: int
+) -> list[list[Term]]:
     """Each pair's terms, without the missing ones. Their weights add up to the pair's."""
     terms: list[list[Term]] = [[] for _ in range(size)]
     for seen, weight in zip(observed, weights, strict=True):
         pairs, name = np.flatnonzero(seen.level != MISSING), seen.comparison.name
         if not len(pairs):
             continue
-        if (field := seen.comparison.field) is None or seen.kind is None or seen.left is None or seen.right is None:
+        if (
+            (field := seen.comparison.field) is None
+            or seen.kind is None
+            or seen.left is None
+            or seen.right is None
+        ):
             told = [(seen.comparison.label(level), None, None) for level in seen.level[pairs].tolist()]
         else:
             left, right = evidence.left.terms[field], evidence.right.terms[field]
             a, b, kind = seen.left[pairs], seen.right[pairs], seen.kind[pairs]
             if (kind == Kind.SPELLING).any():
-                kind = np.where((kind == Kind.SPELLING) & (weight[pairs] < 0), Kind.DIFFERENT, refine(kind, left, a, right, b))
+                kind = np.where(
+                    (kind == Kind.SPELLING) & (weight[pairs] < 0),
+                    Kind.DIFFERENT,
+                    refine(kind, left, a, right, b),
+                )
             texts = zip(kind.tolist(), left.text[a].tolist(), right.text[b].tolist(), strict=True)
             told = [(KIND_NAMES[code], x.decode(), y.decode()) for code, x, y in texts]
         for pair, words, bits in zip(pairs.tolist(), told, weight[pairs].tolist(), strict=True):
@@ -53,4 +70,6 @@ def sentence(terms: Sequence[Term]) -> str:
 def terms_column(terms: Sequence[Sequence[Term]]) -> pl.Series:
     """The terms as a column of lists of `comparison, agreement, left, right, weight`."""
     fields = ("comparison", "agreement", "left", "right", "weight")
-    return pl.Series("terms", [[dict(zip(fields, term, strict=True)) for term in pair] for pair in terms], TERMS)
+    return pl.Series(
+        "terms", [[dict(zip(fields, term, strict=True)) for term in pair] for pair in terms], TERMS
+    )

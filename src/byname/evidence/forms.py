@@ -85,7 +85,9 @@ def forms_of(pieces: Pieces, size: int, *, given: bool, people: bool) -> Forms:
     counts = np.bincount(row[starts] + 1, minlength=size + 1)
     # Of several people's names one is likelier to agree by chance.
     discount = -np.log2(counts[row[starts] + 1]) / 2 if people else LATER_NAME * (name[starts] > 0)
-    forms = Forms(counts.cumsum(dtype=np.int32), terms, discount.astype(np.float32), role[starts].astype(np.uint8))
+    forms = Forms(
+        counts.cumsum(dtype=np.int32), terms, discount.astype(np.float32), role[starts].astype(np.uint8)
+    )
     if in_sequence.all():
         return forms
 

@@ -92,7 +92,10 @@ def joined(batches: list[list[Observed]]) -> list[Observed]:
     return [
         Observed(
             parts[0].comparison,
-            *(None if arrays[0] is None else np.concatenate(arrays) for arrays in list(zip(*parts, strict=True))[1:]),  # type: ignore[arg-type]
+            *(
+                None if arrays[0] is None else np.concatenate(arrays)
+                for arrays in list(zip(*parts, strict=True))[1:]
+            ),  # type: ignore[arg-type]
         )
         for parts in zip(*batches, strict=True)
     ]

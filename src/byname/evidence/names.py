@@ -40,15 +40,27 @@ CHANGED_RATE = 0.2
 def _levels(different: float, group: int, siblings: bool) -> tuple[Level, ...]:
     rates = [*(NET_RATES[1:UNLIKE] * (1 - different) / (1 - DIFFERENT_RATE)).tolist(), different]
     kin = [*(NET_RATES[1:SIMILAR_SPELLING] * NAMESAKES).tolist(), None, None, None]
-    whole = (Level(*level, group, rate if siblings else None) for *level, rate in zip(_LABELS, rates, kin, strict=True))
-    return (*whole, Level("fits", 0.97 - different, group + 1), Level("different", different + 0.03, group + 1))
+    whole = (
+        Level(*level, group, rate if siblings else None)
+        for *level, rate in zip(_LABELS, rates, kin, strict=True)
+    )
+    return (
+        *whole,
+        Level("fits", 0.97 - different, group + 1),
+        Level("different", different + 0.03, group + 1),
+    )
 
 
 @cache
 def name_comparison(name: str, different: float = DIFFERENT_RATE, *, family: bool = False) -> Comparison:
     """For a piece that two records of one person give as wholly `different` at this rate."""
     levels = _levels(different, 0, siblings=name == "given name")
-    return Comparison(name, (*levels, *_levels(max(CHANGED_RATE, different), 2, siblings=False)), family, field="surname" if "surname" in name else "given")
+    return Comparison(
+        name,
+        (*levels, *_levels(max(CHANGED_RATE, different), 2, siblings=False)),
+        family,
+        field="surname" if "surname" in name else "given",
+    )
 
 
 def name_levels(weight: Floats, kind: Kinds, left: Terms, a: Ids, right: Terms, b: Ids) -> Kinds:
@@ -140,7 +152,12 @@ def align(left: Forms, a: Ids, right: Forms, b: Ids, weigher: Weigher, field: st
 
 
 def observe_piece(
-    comparison: Comparison, aligned: Aligned, piece: int, size: int, terms: tuple[Terms, Terms], changeable: Flags | None = None
+    comparison: Comparison,
+    aligned: Aligned,
+    piece: int,
+    size: int,
+    terms: tuple[Terms, Terms],
+    changeable: Flags | None = None,
 ) -> Observed:
     """The main (0) or the second (1) pair of pieces as a comparison. A third that agrees adds to the second."""
     both = np.flatnonzero((aligned.left[piece] >= 0) & (aligned.right[piece] >= 0))

@@ -15,7 +15,7 @@ from byname.evidence.names import Weigher, align, name_comparison, observe_piece
 from byname.evidence.places import SAME, Places, observe_places
 from byname.evidence.profiles import SEXES, Profiles
 from byname.nets import Lexicon
-from byname.nets.ranges import Flags, Floats, Ids, numbered, unpack, pack
+from byname.nets.ranges import Flags, Floats, Ids, numbered, pack, unpack
 from byname.nets.terms import Terms
 from byname.nets.weights import DIFFERENT_RATE, Kinds, weigh
 
@@ -75,7 +75,12 @@ class Evidence:
         """For records that are all of one collection."""
         terms = {field: lexicon.terms for field, lexicon in collection.lexicons.items()}
         weighers = {field: on_demand(lexicon) for field, lexicon in collection.lexicons.items()}
-        return cls(Side(left, terms, collection.places), Side(right, terms, collection.places), weighers, collection.years)
+        return cls(
+            Side(left, terms, collection.places),
+            Side(right, terms, collection.places),
+            weighers,
+            collection.years,
+        )
 
     def observe(self, a: Ids, b: Ids) -> list[Observed]:
         """Every comparison that both sides give the data for, on the pairs of rows (a, b)."""
@@ -102,7 +107,9 @@ class Evidence:
             aligned = align(left, a, right, b, self.weighers[field], field)
             terms = self.left.terms[field], self.right.terms[field]
             changeable = self._women(a, b) if key == "self surname" else None
-            main = observe_piece(name_comparison(name, different, family=family), aligned, 0, len(a), terms, changeable)
+            main = observe_piece(
+                name_comparison(name, different, family=family), aligned, 0, len(a), terms, changeable
+            )
             second = "middle name" if key == "self given" else name.replace(field, f"second {field}")
             comparison = name_comparison(second, max(different, names.MIDDLE_DIFFERENT_RATE), family=family)
             pieces = [main, observe_piece(comparison, aligned, 1, len(a), terms)]
@@ -114,7 +121,9 @@ class Evidence:
             if field == "surname":
                 # A family's shared surname counts once.
                 for earlier in counted:
-                    pieces = [p.without((p.left == earlier.left) | (p.right == earlier.right)) for p in pieces]
+                    pieces = [
+                        p.without((p.left == earlier.left) | (p.right == earlier.right)) for p in pieces
+                    ]
                 counted += pieces
             yield from pieces if left.terms[1].max(initial=-1) >= 0 else pieces[:1]
 
@@ -138,7 +147,9 @@ class Evidence:
         for one, other in ((left, right), (right, left)):
             for event, dates in other.items():
                 if "death" in one and event != "death":
-                    conflicts.append(dates.start > one["death"].end + (0 if event == "birth" else AFTER_DEATH_DAYS))
+                    conflicts.append(
+                        dates.start > one["death"].end + (0 if event == "birth" else AFTER_DEATH_DAYS)
+                    )
                 if "birth" in one and event != "birth":
                     conflicts.append(dates.end < one["birth"].start - ROUGH_YEARS * DAYS_A_YEAR)
                     conflicts.append(dates.start > one["birth"].end + LONGEST_LIFE * DAYS_A_YEAR)

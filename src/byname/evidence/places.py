@@ -29,7 +29,9 @@ def place_comparison(name: str) -> Comparison:
     moved = MOVED.get(name, OTHERWISE_DIFFERENT)
     stayed = 1 - 2 * moved
     levels = Level("same", 0.8 * stayed), Level("one within the other", 0.2 * stayed), Level("nearby", moved)
-    return Comparison(name, (*levels, Level("different", moved)), family=name in ("birth place", "event place"))
+    return Comparison(
+        name, (*levels, Level("different", moved)), family=name in ("birth place", "event place")
+    )
 
 
 def _hash(text: str) -> int:
@@ -53,7 +55,10 @@ class Places(NamedTuple):
         rows = [key.split("/")[:DEPTH] for key in keys]
         padding = [[0] * (DEPTH - len(row)) for row in rows]
         nodes, parts = (
-            np.array([[*map(_hash, texts(row)), *zeros] for row, zeros in zip(rows, padding, strict=True)], np.uint64)
+            np.array(
+                [[*map(_hash, texts(row)), *zeros] for row, zeros in zip(rows, padding, strict=True)],
+                np.uint64,
+            )
             for texts in (lambda row: accumulate(row, "{}/{}".format), iter)
         )
         nodes, parts = nodes.reshape(-1, DEPTH), parts.reshape(-1, DEPTH)
@@ -62,7 +67,9 @@ class Places(NamedTuple):
             under = np.bincount(node, np.repeat(file, DEPTH))[node].reshape(nodes.shape)
             # Records that name only the country say nothing of how common its towns are.
             deep_enough = np.minimum(file @ (nodes > 0) * 4, file.sum())
-            np.maximum(shares, (under + PRIOR_RECORDS * PRIOR_SHARES) / (deep_enough + PRIOR_RECORDS), out=shares)
+            np.maximum(
+                shares, (under + PRIOR_RECORDS * PRIOR_SHARES) / (deep_enough + PRIOR_RECORDS), out=shares
+            )
         return cls(nodes, parts, shares)
 
     def own_shares(self, places: Ids) -> Floats:
@@ -73,7 +80,11 @@ def _agreement(left: Places, a: Ids, right: Places, b: Ids) -> tuple[Ids, Floats
     ours, theirs, each = left.nodes[a], right.nodes[b], np.arange(len(a))
     depths = np.count_nonzero(ours, 1), np.count_nonzero(theirs, 1)
     shared = np.count_nonzero((ours == theirs) & (ours > 0), 1)
-    level = np.select([shared == np.maximum(*depths), shared == np.minimum(*depths), shared > 0], [SAME, WITHIN, NEARBY], ELSEWHERE)
+    level = np.select(
+        [shared == np.maximum(*depths), shared == np.minimum(*depths), shared > 0],
+        [SAME, WITHIN, NEARBY],
+        ELSEWHERE,
+    )
     share = np.where(shared > 0, np.maximum(left.shares[a, shared - 1], right.shares[b, shared - 1]), 1)
     # "Dayton" may be "Dayton, Ohio", and "Dayton, Ohio" may be "Dayton, Montgomery, Ohio".
     for one, x, depth, other, y in ((left, a, depths[0], right, b), (right, b, depths[1], left, a)):

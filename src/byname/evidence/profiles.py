@@ -62,7 +62,9 @@ class Profiles:
         coded = {
             "sex": lambda: numbers(people["sex"], SEXES).astype(np.int8),
             "suffix": lambda: numbers(people["suffix"], SUFFIXES).astype(np.int8),
-            "uid": lambda: np.where(people["uid"].is_null(), -1, (people["uid"].hash().to_numpy() >> 1).astype(np.int64)),
+            "uid": lambda: np.where(
+                people["uid"].is_null(), -1, (people["uid"].hash().to_numpy() >> 1).astype(np.int64)
+            ),
         }
         return cls(
             len(people),
@@ -90,12 +92,18 @@ class Profiles:
         for name, terms in zip(FIELDS, crossed[::-1], strict=True):
             added, own_forms = np.full((LENGTH, len(rows)), -1, np.int32), forms[f"self {name}"]
             added[0] = terms[rows]
-            forms[f"self {name}"] = own_forms.adding(rows, added, discount, own_forms.role[own_forms.start[rows]])
+            forms[f"self {name}"] = own_forms.adding(
+                rows, added, discount, own_forms.role[own_forms.start[rows]]
+            )
         return Profiles(self.size, forms, self.dates, self.places, self.codes)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Every array by name, for storing."""
-        named = {f"{kind}.{name}.": array for kind in ("places", "codes") for name, array in getattr(self, kind).items()}
+        named = {
+            f"{kind}.{name}.": array
+            for kind in ("places", "codes")
+            for name, array in getattr(self, kind).items()
+        }
         for kind in ("forms", "dates"):
             for name, parts in getattr(self, kind).items():
                 named |= {f"{kind}.{name}.{part}": array for part, array in parts._asdict().items()}

@@ -79,7 +79,9 @@ class OnePool:
         pairs = np.maximum([within - size, size**2 - within], 2) / 2
         found = np.full(2, self.duplicates * size / 2)
         if probability is not None:
-            found = (np.bincount(across, probability, 2) * size + found * self.prior_records) / (size + self.prior_records)
+            found = (np.bincount(across, probability, 2) * size + found * self.prior_records) / (
+                size + self.prior_records
+            )
         share = np.minimum(found / pairs, 0.5)
         odds: Floats = np.log2(share / (1 - share))[across]
         return odds

@@ -27,7 +27,9 @@ def household_weights(a: Ids, b: Ids, homes: tuple[Ids, Ids], probability: Float
 
     # Links of either record itself are rivals, not support.
     together = within(x, y) - within(a, y) - within(x, b) + chance
-    linked = np.maximum(_of_others(x, chance) - _of_others(a, chance), _of_others(y, chance) - _of_others(b, chance))
+    linked = np.maximum(
+        _of_others(x, chance) - _of_others(a, chance), _of_others(y, chance) - _of_others(b, chance)
+    )
     support = np.clip(together, 0, 1)
     weights[housed] = TOGETHER * support + APART * np.clip(linked - together, 0, 1) * (1 - support)
     return weights

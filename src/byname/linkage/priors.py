@@ -55,16 +55,22 @@ class Prior:
 
     def _commoner_among_matches(self, axis: int) -> Floats:
         """For each sex or period, how many bits less its agreement says, as it is commoner among the matched."""
-        records, matched = (sum(counts).reshape(SHAPE).sum(1 - axis)[:-1] for counts in (self.records, self.matched))  # type: ignore[union-attr]
+        records, matched = (
+            sum(counts).reshape(SHAPE).sum(1 - axis)[:-1] for counts in (self.records, self.matched)
+        )  # type: ignore[union-attr]
         # The weight of agreeing in sex assumes that there are as many women as men.
         assumed = records / max(records.sum(), 1) + 1e-9 if axis else np.full(len(records), 0.5)
-        return np.append(np.log2((matched + PRIOR_RECORDS * assumed) / (matched.sum() + PRIOR_RECORDS) / assumed), np.nan)
+        return np.append(
+            np.log2((matched + PRIOR_RECORDS * assumed) / (matched.sum() + PRIOR_RECORDS) / assumed), np.nan
+        )
 
     def weights(self, left: Ids, right: Ids) -> Floats:
         """The log odds for pairs whose records are in the strata `left` and `right`."""
         if not self.one_to_one:
             return self._odds(0).take(left) - np.log2(self.records[1].sum())
-        odds: Floats = self._odds(0).take(left) + self._odds(1).take(right) - np.log2(self.matched[0].sum() + 1)
+        odds: Floats = (
+            self._odds(0).take(left) + self._odds(1).take(right) - np.log2(self.matched[0].sum() + 1)
+        )
         for axis, places in enumerate(np.indices(SHAPE).reshape(2, -1)):
             commoner = self._commoner_among_matches(axis)[places]
             odds -= np.nan_to_num(commoner.take(left) + commoner.take(right), copy=False) / 2

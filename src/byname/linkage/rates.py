@@ -22,7 +22,10 @@ Counts = dict[str, Floats]
 
 def count_levels(observed: list[Observed], probability: Floats) -> Counts:
     """The expected number of matched pairs at each level of each comparison."""
-    return {seen.comparison.name: np.bincount(seen.level, probability, len(seen.comparison.rates)) for seen in observed}
+    return {
+        seen.comparison.name: np.bincount(seen.level, probability, len(seen.comparison.rates))
+        for seen in observed
+    }
 
 
 def _spread_of_net(lexicon: Lexicon) -> Floats:
@@ -78,6 +81,8 @@ class Rates:
             if seen.comparison.family:
                 as_siblings = as_siblings + weight
             elif not np.isnan(rates).all():
-                as_siblings = as_siblings + np.nan_to_num(seen.weights(rates / self._spread(seen)), copy=False)
+                as_siblings = as_siblings + np.nan_to_num(
+                    seen.weights(rates / self._spread(seen)), copy=False
+                )
         doubt: Floats = -np.log2(1 + np.exp2(np.minimum(as_siblings, 120))) + np.zeros_like(weights[0])
         return doubt

@@ -24,7 +24,9 @@ def many_to_one(a: Ids, odds: Floats) -> Floats:
     return odds / (odds + _others(a, odds))
 
 
-def one_to_one(a: Ids, b: Ids, odds: Floats, rounds: int, free: Floats | None = None) -> tuple[Floats, Floats]:
+def one_to_one(
+    a: Ids, b: Ids, odds: Floats, rounds: int, free: Floats | None = None
+) -> tuple[Floats, Floats]:
     """Each edge's probability over all one-to-one matchings, by belief propagation, which stays in its component.
 
     `free` says how far each edge's right record is unclaimed by others; the result's may start the next call.
@@ -72,4 +74,6 @@ def cut(probability: Floats, expected_matches: float, precision: float | None) -
         reached = ends[right >= precision * count]
         return float(falling[reached[-1]]) if len(reached) else np.inf
     # With few links F1 favours accepting anything at all; a link that is likelier wrong than this is no use.
-    return max(float(falling[ends[np.argmax(right / (count + expected_matches))]]), 0.4) if len(ends) else np.inf
+    return (
+        max(float(falling[ends[np.argmax(right / (count + expected_matches))]]), 0.4) if len(ends) else np.inf
+    )

@@ -84,7 +84,9 @@ def _split(rows: Ids, blocks: Ids, tokens: _Tokens) -> tuple[Ids, Ids]:
     return np.repeat(rows, counts), pack(np.repeat(blocks, counts), tokens.values.take(spread(first, counts)))
 
 
-def _route_pairs(steps: list[tuple[_Tokens, _Tokens]], forced: int, limits: tuple[float, float]) -> Iterator[Ids]:
+def _route_pairs(
+    steps: list[tuple[_Tokens, _Tokens]], forced: int, limits: tuple[float, float]
+) -> Iterator[Ids]:
     rows = [np.arange(len(tokens.start) - 1) for tokens in steps[0]]
     blocks = [np.zeros_like(side) for side in rows]
     for done, step in enumerate(steps, 1):
@@ -99,7 +101,9 @@ def _route_pairs(steps: list[tuple[_Tokens, _Tokens]], forced: int, limits: tupl
         yield pack(np.repeat(rows[0][left], theirs[block]), members.take(spread(first[block], theirs[block])))
         going_on = ~small & (ours > 0) & (theirs > 0)
         kept = [going_on.take(side) for side in blocks]
-        rows, blocks = ([side[keep] for side, keep in zip(part, kept, strict=True)] for part in (rows, blocks))
+        rows, blocks = (
+            [side[keep] for side, keep in zip(part, kept, strict=True)] for part in (rows, blocks)
+        )
 
 
 def candidate_pairs(left: Tokens, right: Tokens, sizes: tuple[int, int], *, within: bool) -> tuple[Ids, Ids]:
@@ -107,7 +111,10 @@ def candidate_pairs(left: Tokens, right: Tokens, sizes: tuple[int, int], *, with
     small = small_block(sum(sizes), within=within)
     ours, theirs = (
         {
-            name: _Tokens(np.bincount(frame["row"].to_numpy() + 1, minlength=size + 1).cumsum(), frame["token"].to_numpy().view(np.int64))
+            name: _Tokens(
+                np.bincount(frame["row"].to_numpy() + 1, minlength=size + 1).cumsum(),
+                frame["token"].to_numpy().view(np.int64),
+            )
             for name, frame in tokens.items()
         }
         for tokens, size in zip((left, right), sizes, strict=True)
@@ -118,7 +125,9 @@ def candidate_pairs(left: Tokens, right: Tokens, sizes: tuple[int, int], *, with
         if not start or (within and start[0][0] < start[0][1]):
             return np.zeros(0, np.int64)
         limits = small, small * (LAST_RESORT if route.last_resort else 1)
-        pairs = np.concatenate([*_route_pairs([(ours[x], theirs[y]) for x, y in start + then], len(start), limits)])
+        pairs = np.concatenate(
+            [*_route_pairs([(ours[x], theirs[y]) for x, y in start + then], len(start), limits)]
+        )
         a, b = unpack(pairs)
         return distinct(pack(np.minimum(a, b), np.maximum(a, b))[a != b] if within else pairs)
 

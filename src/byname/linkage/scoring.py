@@ -48,7 +48,9 @@ def concatenated(batches: list[Edges]) -> Edges:
     return Edges(np.concatenate(a), np.concatenate(b), joined(list(observed)))
 
 
-def score_all(evidence: Evidence, a: Ids, b: Ids, floor: float, keep: Ids, progress: Callable[[str], None]) -> Edges:
+def score_all(
+    evidence: Evidence, a: Ids, b: Ids, floor: float, keep: Ids, progress: Callable[[str], None]
+) -> Edges:
     """`score` for any number of pairs. `keep` are sorted, packed pairs."""
 
     def of_batch(first: int) -> Edges:

@@ -57,7 +57,9 @@ def _commoner_variants(lexicon: Lexicon) -> Table:
     found, share = found.where(share >= LEAST_SHARE), share[share >= LEAST_SHARE]
     order = np.lexsort((-share, found.query))
     starts = run_starts(found.query)
-    best = order[np.arange(len(order)) - np.repeat(starts, np.diff(starts, append=len(order))) < MOST_VARIANTS]
+    best = order[
+        np.arange(len(order)) - np.repeat(starts, np.diff(starts, append=len(order))) < MOST_VARIANTS
+    ]
     return Table.of(found.query[best], found.name[best], size)
 
 
@@ -66,7 +68,9 @@ def _given_tables(lexicon: Lexicon) -> tuple[Table, Table]:
     terms, each = lexicon.terms, np.arange(len(lexicon))
     term, slot = np.nonzero(terms.readings.strength >= LEAST_STRENGTH)
     standard, whole = terms.readings.standard[term, slot], ~terms.initial[term]
-    keys = np.r_[standard[whole], terms.spellings.hashes[~terms.initial, 1] + np.uint64(1 << 32)] >> np.uint64(32)
+    keys = np.r_[
+        standard[whole], terms.spellings.hashes[~terms.initial, 1] + np.uint64(1 << 32)
+    ] >> np.uint64(32)
     order = np.argsort(terms.spellings.hashes[:, 0])
     listed = find(terms.spellings.hashes[order, 0], standard)
     letters = terms.spellings.letters[np.r_[each, order[listed[listed >= 0]]], 1]
@@ -92,7 +96,13 @@ class Tokenizer:
         # The state or province where there is one: "Ohio" and "Dayton, Ohio" must meet.
         areas = None if places is None else (places.nodes[:, :2].sum(1) >> np.uint64(32)).astype(np.int64)
         letters = surname.terms.spellings.letters[:, 1]
-        return cls(_commoner_variants(surname), *_given_tables(given), letters, given.terms.initial.view(np.uint8), areas)
+        return cls(
+            _commoner_variants(surname),
+            *_given_tables(given),
+            letters,
+            given.terms.initial.view(np.uint8),
+            areas,
+        )
 
     def _given_pieces(self, forms: Forms) -> tuple[Ids, Ids]:
         """Each form's first piece, and its second unless that is an initial: people go by either."""
@@ -138,5 +148,7 @@ class Tokenizer:
         for name, (rows, values) in tokens.items():
             if len(rows):
                 rows, values = unpack(distinct(pack(rows, values.astype(np.uint32))))
-                frames[name] = pl.DataFrame({"row": rows.astype(np.uint32), "token": values.astype(np.uint64)})
+                frames[name] = pl.DataFrame(
+                    {"row": rows.astype(np.uint32), "token": values.astype(np.uint64)}
+                )
         return frames

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from byname.nets.ranges import Floats, Ids, chunks, distinct, pack, spread, unpack
-from byname.nets.spellings import POWERS, WIDTH, Hashes, Letters, Spellings
+from byname.nets.spellings import POWERS, Hashes, Letters, Spellings
 
 # Letters and letter pairs that only one name has, less half of those that both have. Of the labelled
 # variants 99% stay within this; of the other names that share a signature, 30%.

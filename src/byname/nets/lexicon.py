@@ -164,15 +164,21 @@ class Lexicon:
 
         def of_batch(first: int) -> Neighbours:
             batch = queries if count <= BATCH else queries.take(np.arange(first, min(first + BATCH, count)))
-            a, b = unpack(distinct(np.concatenate([pack(*pairs) for pairs in self._pairs(batch, within, initials)])))
+            a, b = unpack(
+                distinct(np.concatenate([pack(*pairs) for pairs in self._pairs(batch, within, initials)]))
+            )
             if wanted:
                 kept = wanted(a + first, b)
                 a, b = a[kept], b[kept]
             found = Neighbours(a + first, b, *weigh(batch, a, self.terms, b, self.field, self.model))
-            return found.where((found.weight >= floor) & (found.kind != Kind.DIFFERENT) | (found.kind == Kind.EXACT))
+            return found.where(
+                (found.weight >= floor) & (found.kind != Kind.DIFFERENT) | (found.kind == Kind.EXACT)
+            )
 
         count = len(queries.text)
         if count <= BATCH:
             return of_batch(0)
         self.arrays()
-        return Neighbours(*map(np.concatenate, zip(*on_all_cores(of_batch, range(0, count, BATCH)), strict=True)))
+        return Neighbours(
+            *map(np.concatenate, zip(*on_all_cores(of_batch, range(0, count, BATCH)), strict=True))
+        )

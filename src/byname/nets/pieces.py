@@ -45,7 +45,10 @@ def piece_texts(names: pl.Series) -> pl.Series:
         raise BynameError(f"A name has more than {MAX_NAME_LENGTH} characters. Give one name at a time.")
     texts = fold_column(names)
     unread = (names.str.contains("[_*?]") & (texts != "")).arg_true()
-    marked = ["".join(mark.replace("?", "_") if mark in "_*?" else fold(mark) for mark in name) for name in names[unread]]
+    marked = [
+        "".join(mark.replace("?", "_") if mark in "_*?" else fold(mark) for mark in name)
+        for name in names[unread]
+    ]
     texts = texts.scatter(unread, pl.Series([re.sub(r"\*+", "*", text) for text in marked], dtype=pl.String))
     return texts.set((texts == "") | texts.is_in(list(PLACEHOLDERS)), None).str.head(MAX_TEXT)
 
@@ -55,7 +58,13 @@ def likelier_field(texts: pl.Series) -> str:
     names = texts.drop_nulls().head(1000)
 
     def likelihood(field: str) -> float:
-        return float(np.log(np.maximum(shipped_shares(names, field)[0], 1e-5 * names.is_in(anchors(field).texts).to_numpy())).sum())
+        return float(
+            np.log(
+                np.maximum(
+                    shipped_shares(names, field)[0], 1e-5 * names.is_in(anchors(field).texts).to_numpy()
+                )
+            ).sum()
+        )
 
     return max(("given", "surname"), key=likelihood)
 
@@ -71,7 +80,9 @@ def _known_names(field: str) -> pl.DataFrame:
     forms = pl.concat([shipped.forms(field), shipped.hubs(field)]).select("text", written="name")
     latin = forms.filter(~pl.col("written").str.contains(r"[^\p{Latin}'’\-]"))
     common = frequencies(field).top_k(COMMONEST, by="p")["text"]
-    others = pl.concat([forms["text"], pl.Series([text.decode() for text in choices(field).partners], dtype=pl.String)])
+    others = pl.concat(
+        [forms["text"], pl.Series([text.decode() for text in choices(field).partners], dtype=pl.String)]
+    )
     plain = (pl.DataFrame({"text": texts, "written": texts.str.to_titlecase()}) for texts in (common, others))
     english = shipped.forms(field).filter(language=shipped.ENGLISH).select("text", written="name")
     return pl.concat([english, next(plain), latin, next(plain)]).unique("text", keep="first").sort("text")
@@ -83,7 +94,9 @@ def _sifted(names: pl.DataFrame, queries: Terms, field: str) -> pl.DataFrame:
     asked = queries.spellings.letter_bits[:, None], queries.spellings.pair_bits[:, None]
     near = (candidates.unlikeness(*asked, letters, pairs) <= candidates.BROAD).any(0)
     known, wanted = anchors(field), queries.readings.standard[queries.readings.strength > 0]
-    related = [known.texts[place] for place in np.flatnonzero(np.isin(known.readings.standard, wanted).any(1))]
+    related = [
+        known.texts[place] for place in np.flatnonzero(np.isin(known.readings.standard, wanted).any(1))
+    ]
     related += [text.decode() for text in choices(field).partners]
     return names.filter(pl.Series(near) | pl.col("text").is_in(related))
 
@@ -104,7 +117,9 @@ def _population(queries: Terms, field: str, region: str | None) -> tuple[pl.Data
 def _collection(among: Any) -> tuple[pl.DataFrame, Floats | None]:
     """`text, written` for each spelling among the names, and each text's count; None for a plain list."""
     written = as_series(among).str.strip_chars().alias("written").value_counts()
-    names = written.with_columns(text=piece_texts(written["written"])).drop_nulls("text").sort("text", "written")
+    names = (
+        written.with_columns(text=piece_texts(written["written"])).drop_nulls("text").sort("text", "written")
+    )
     counts = names.group_by("text", maintain_order=True).agg(pl.sum("count"))["count"].to_numpy()
     # A list that gives each name once says nothing about how common they are.
     return names.select("text", "written"), counts.astype(float) if (written["count"] > 1).any() else None
@@ -152,7 +167,9 @@ def variants(
         asked[found.query]
         .with_columns(query=found.query, place=found.name, share=share, weight=weight, kind=kind)
         .join(listed.select(place=pl.col("text").rle_id().cast(pl.Int64), variant="written"), on="place")
-        .filter(pl.col("variant").str.to_lowercase() != pl.col("name").str.to_lowercase().str.strip_chars(" ."))
+        .filter(
+            pl.col("variant").str.to_lowercase() != pl.col("name").str.to_lowercase().str.strip_chars(" .")
+        )
         .sort("query", "share", "variant", descending=[False, True, False])
         .filter(pl.int_range(pl.len()).over("query") < (top or len(share) + len(listed)))
     )
@@ -168,7 +185,9 @@ def _kind_names(kind: pl.Series, a: pl.Series, b: pl.Series) -> pl.Series:
 
     accents = (kind == Kind.EXACT.value) & (foreign(a, "A-Za-z") | foreign(b, "A-Za-z"))
     accents &= a.str.to_lowercase().str.normalize() != b.str.to_lowercase().str.normalize()
-    alphabet = (kind <= Kind.MISREADING.value) & (foreign(a, r"\p{Latin}\p{M}") != foreign(b, r"\p{Latin}\p{M}"))
+    alphabet = (kind <= Kind.MISREADING.value) & (
+        foreign(a, r"\p{Latin}\p{M}") != foreign(b, r"\p{Latin}\p{M}")
+    )
     return pl.Series(KIND_NAMES).gather(kind.set(accents | alphabet, Kind.SCRIPT.value))
 
 
@@ -179,11 +198,15 @@ def compare_pieces(
     pairs = pl.DataFrame({"a": a, "b": b, "x": piece_texts(a), "y": piece_texts(b)})
     known = pairs.select("x", "y").drop_nulls().unique().sort("x", "y")
     texts = pl.concat([known["x"], known["y"]]).unique().sort()
-    terms = Terms.of(texts.to_list(), shipped.check_field(field), region=check_region(region) if region else None)
+    terms = Terms.of(
+        texts.to_list(), shipped.check_field(field), region=check_region(region) if region else None
+    )
     x, y = (texts.search_sorted(known[side]).to_numpy().astype(np.intp) for side in "xy")
     weight, kind = weigh(terms, x, terms, y, field, model)
     chance = probability(terms, x, terms, y, kind, field, model)
     kind[(weight < 0) & (chance < 0.5)] = Kind.DIFFERENT
-    known = known.with_columns(probability=chance, weight=weight.astype(float), kind=refine(kind, terms, x, terms, y))
+    known = known.with_columns(
+        probability=chance, weight=weight.astype(float), kind=refine(kind, terms, x, terms, y)
+    )
     result = pairs.join(known, on=["x", "y"], how="left", maintain_order="left")
     return result.select("a", "b", "probability", "weight", kind=_kind_names(result["kind"], a, b))

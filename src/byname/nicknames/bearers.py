@@ -37,7 +37,11 @@ class Bearers:
         row = lexicon.row_of.get(text)
         listing = link.listing
         usage = self._rare if row is None else float(lexicon.usage[row])
-        female = {"M": 0.0, "F": 1.0}.get((listing and listing.sex) or "", 0.5) if row is None else lexicon.female[row]
+        female = (
+            {"M": 0.0, "F": 1.0}.get((listing and listing.sex) or "", 0.5)
+            if row is None
+            else lexicon.female[row]
+        )
         men, women = usage * (1 - female), usage * female
         if self._decade:
             male_share, female_share = self._decade.get(text, (0.0, 0.0))

@@ -30,7 +30,9 @@ class Combiner:
 
     def log_odds(self, matrix: Matrix) -> Matrix:
         """For each row of `as_matrix`, the log-odds that the nickname belongs to the candidate."""
-        return np.asarray(np.maximum(matrix @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias)
+        return np.asarray(
+            np.maximum(matrix @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias
+        )
 
     def probabilities(self, features: Mapping[str, NDArray[Any]]) -> NDArray[np.float64]:
         """For each candidate, the probability that the nickname is one of its own."""

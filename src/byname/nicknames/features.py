@@ -106,7 +106,9 @@ class Components:
         levels = truncation_levels(nickname, texts)
         aligned = self.edits.align(nickname, letter_codes(texts))
         lengths = np.array([len(text) for text in texts])
-        ends = np.array([[syllables(t[:end]), syllables(t[end:])] for t, end in zip(texts, aligned.end, strict=True)])
+        ends = np.array(
+            [[syllables(t[:end]), syllables(t[end:])] for t, end in zip(texts, aligned.end, strict=True)]
+        )
         before, after = ends.reshape(-1, 2).T
         places = [text.find(stem) for text in texts]
         return {

@@ -62,7 +62,9 @@ def _catalogued(names: catalog.Catalog, language: str, texts: Sequence[str], sid
     for text, standard, kind, tongue, sex, name in rows.iter_rows():
         written = standards.get((standard, tongue)) if side == "nickname" else name
         if kind == "user" or tongue == language:
-            listings.append(Listing(text, standard, "catalog" if kind == "nickname" else kind, sex or None, written))
+            listings.append(
+                Listing(text, standard, "catalog" if kind == "nickname" else kind, sex or None, written)
+            )
         elif kind == "nickname":
             listings.append(Listing(text, standard, "other language", sex, written))
     return listings

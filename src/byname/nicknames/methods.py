@@ -27,7 +27,9 @@ METHODS = (
 )
 
 
-def method_scores(model: Model, nickname: str, extracted: Sequence[str] = ()) -> dict[str, NDArray[np.float64]]:
+def method_scores(
+    model: Model, nickname: str, extracted: Sequence[str] = ()
+) -> dict[str, NDArray[np.float64]]:
     """Every method's score for every name of the lexicon; 0 where the method does not propose the name."""
     parts = model.components
     analyses = parts.wordframe.analyze(nickname, parts.roots)
@@ -80,4 +82,6 @@ def rank_by(
         best = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)][:top]
         rows += [(text, names[row], latin(names[row]), float(scores[row])) for row in best]
     schema = {"text": pl.String, "full_form": pl.String, "latin": pl.String, "score": pl.Float64}
-    return frame_like(answers(queries, pl.DataFrame(rows, schema, orient="row"), "nickname", "full_form"), data)
+    return frame_like(
+        answers(queries, pl.DataFrame(rows, schema, orient="row"), "nickname", "full_form"), data
+    )

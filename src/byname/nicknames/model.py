@@ -69,7 +69,15 @@ class Model:
             if content["kind"] == KIND and content["format"] <= FORMAT:
                 return cls._from(content)
             newer = content["kind"] == KIND
-        except (gzip.BadGzipFile, zlib.error, EOFError, ValueError, LookupError, TypeError, pl.exceptions.PolarsError):
+        except (
+            gzip.BadGzipFile,
+            zlib.error,
+            EOFError,
+            ValueError,
+            LookupError,
+            TypeError,
+            pl.exceptions.PolarsError,
+        ):
             newer = False
         if newer:
             raise BynameError(f"{path}: a newer release of byname made this model. Upgrade byname.")

@@ -61,7 +61,9 @@ def full_forms(
     for found, ranked in ranked_links(Bearers(chosen, sex, born), texts, listings, mentions or {}):
         for text, link, probability in ranked[:top]:
             written = _written(chosen, text, link)
-            rows.append((found.nickname, written, latin(written), probability, *evidence(chosen, found, text, link)))
+            rows.append(
+                (found.nickname, written, latin(written), probability, *evidence(chosen, found, text, link))
+            )
     results = pl.DataFrame(rows, _COLUMNS, orient="row")
     return frame_like(answers(queries, results, "nickname", "full_form"), data)
 
@@ -78,7 +80,9 @@ def nickname_pairs(nicknames: pl.Series, *, language: str = "en", floor: float =
         probabilities = model.combiner.probabilities(found.features)
         best = np.argsort(-probabilities, kind="stable")[: (probabilities >= floor).sum()]
         rows += [(found.nickname, names[found.rows[at]], float(probabilities[at])) for at in best]
-    return pl.DataFrame(rows, {"nickname": pl.String, "full_form": pl.String, "probability": pl.Float64}, orient="row")
+    return pl.DataFrame(
+        rows, {"nickname": pl.String, "full_form": pl.String, "probability": pl.Float64}, orient="row"
+    )
 
 
 def ranked_links(
@@ -87,7 +91,9 @@ def ranked_links(
     """Each nickname's full forms with their links and probabilities, best first."""
     for found in bearers.model.components.candidates(texts):
         nickname = found.nickname
-        links = links_of(bearers.model, found, listings.of(nickname) if listings else (), mentions.get(nickname))
+        links = links_of(
+            bearers.model, found, listings.of(nickname) if listings else (), mentions.get(nickname)
+        )
         if listings:
             links = {text: link for text, link in links.items() if (nickname, text) not in listings.vetoed}
         weighed = np.array([bearers.weigh(text, link, found.female) for text, link in links.items()])

@@ -54,10 +54,14 @@ def nicknames_of(
         for text in texts
         for row in _nicknames(chosen, text, sex and SEXES[sex.lower()], catalog, mentions or {})[:top]
     ]
-    return frame_like(answers(queries, pl.DataFrame(rows, _COLUMNS, orient="row"), "full_form", "nickname"), data)
+    return frame_like(
+        answers(queries, pl.DataFrame(rows, _COLUMNS, orient="row"), "full_form", "nickname"), data
+    )
 
 
-def _nicknames(model: Model, text: str, sex: str | None, catalog: bool, mentions: Mentions) -> list[tuple[Any, ...]]:
+def _nicknames(
+    model: Model, text: str, sex: str | None, catalog: bool, mentions: Mentions
+) -> list[tuple[Any, ...]]:
     parts = model.components
     row = parts.lexicon.row_of[text]
     spellings = [text, *(parts.lexicon.texts[other] for other in parts.lexicon.spelled_like(row))]
@@ -67,7 +71,9 @@ def _nicknames(model: Model, text: str, sex: str | None, catalog: bool, mentions
         listed = [each for name in spellings for each in by_name.of(name) if each.source != "other language"]
         stated |= {listing.nickname: listing.nickname.title() for listing in listed}
         stated |= {listing.nickname: listing.written for listing in listed if listing.written}
-    candidates = [nickname for nickname in dict.fromkeys([*stated, *_coined(parts, text)]) if nickname != text]
+    candidates = [
+        nickname for nickname in dict.fromkeys([*stated, *_coined(parts, text)]) if nickname != text
+    ]
     listings = Listings(model, candidates, "nickname") if catalog else None
     known = set(parts.likeness.known)
     rows, weighed = [], []
@@ -105,7 +111,10 @@ def _coined(parts: Components, text: str) -> list[str]:
     codes = letter_codes([text])
     attested = birth_profiles(pool)["births"].is_not_null()
     known = set(parts.likeness.known)
-    bonus = {name: 2.0 * (name in known) + born - 0.7 * len(name) for name, born in zip(pool, attested, strict=True)}
+    bonus = {
+        name: 2.0 * (name in known) + born - 0.7 * len(name)
+        for name, born in zip(pool, attested, strict=True)
+    }
 
     def promise(nickname: str) -> float:
         aligned = parts.edits.align(nickname, codes)

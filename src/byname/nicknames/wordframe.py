@@ -51,7 +51,9 @@ class Frame(NamedTuple):
     def __str__(self) -> str:
         changes = [("{}-", self.prefix), ("({})", self.vowel or ("", "")), ("-{}", self.suffix)]
         return ", ".join(
-            " -> ".join(mark.format(side.upper()) for side in change) for mark, change in changes if any(change)
+            " -> ".join(mark.format(side.upper()) for side in change)
+            for mark, change in changes
+            if any(change)
         )
 
 
@@ -68,7 +70,9 @@ def align(nickname: str, full_form: str, suffixes: Sequence[str] = ()) -> Frame 
         spans = [(start, start + size) for start in range(len(base) - size + 1)]
         for start, end in spans:
             if (at := full_form.find(base[start:end])) >= 0:
-                return Frame((nickname[:start], full_form[:at]), None, (nickname[end:], full_form[at + size :]))
+                return Frame(
+                    (nickname[:start], full_form[:at]), None, (nickname[end:], full_form[at + size :])
+                )
         for start, end in spans:
             for before, vowel, after in _inner_vowels(base[start:end]):
                 for run in VOWEL_RUN.finditer(full_form):
@@ -166,7 +170,9 @@ class WordFrame:
         if not self._is_listed(ending):
             return own
         pooled = self._pooled
-        return pooled | {after: pooled[after] + (1 - ANY_SUFFIX_SHARE) * share for after, share in own.items()}
+        return pooled | {
+            after: pooled[after] + (1 - ANY_SUFFIX_SHARE) * share for after, share in own.items()
+        }
 
     def _is_listed(self, ending: str) -> bool:
         """Whether the ending is a listed suffix, after at most one doubled or linking consonant."""

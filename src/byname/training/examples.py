@@ -60,7 +60,9 @@ def catalog_pairs(field: str) -> pl.DataFrame:
     shared = shared_readings(terms, a, terms, b)
     unrelated[shared.pair[shared.weight > 0]] = False
     apart = pl.DataFrame({"a": standards[a[unrelated]], "b": standards[b[unrelated]], "match": 0.0})
-    return clean_pairs(pl.concat([entries.select(a="head", b="text", match=1.0), apart])).unique().sort(pl.all())
+    return (
+        clean_pairs(pl.concat([entries.select(a="head", b="text", match=1.0), apart])).unique().sort(pl.all())
+    )
 
 
 def among_look_alikes(names: Spellings, a: Ids, b: Ids) -> Examples:
@@ -75,4 +77,8 @@ def among_look_alikes(names: Spellings, a: Ids, b: Ids) -> Examples:
     near, far = (random.permutation(np.setdiff1d(pairs, known))[:count] for pairs in (near, far))
     matches = pack(a, b)[candidates.alike(names, a, names, b, HOPELESS)]
     sizes = len(matches), len(near), len(far)
-    return Examples(*unpack(np.r_[matches, near, far]), np.repeat([1.0, 0, 0], sizes), np.repeat([1, 1, FAR_WEIGHT], sizes))
+    return Examples(
+        *unpack(np.r_[matches, near, far]),
+        np.repeat([1.0, 0, 0], sizes),
+        np.repeat([1, 1, FAR_WEIGHT], sizes),
+    )

@@ -149,7 +149,9 @@ def fit_combiner(names: Sequence[str], matrix: Matrix, labels: NDArray[np.bool_]
     networks = import_extra("sklearn.neural_network", extra="train")
     linear = import_extra("sklearn.linear_model", extra="train")
     if labels.all() or not labels.any():
-        raise BynameError("The pairs leave nothing to choose between. Give pairs with many different full forms.")
+        raise BynameError(
+            "The pairs leave nothing to choose between. Give pairs with many different full forms."
+        )
     mean, spread = matrix.mean(axis=0), np.maximum(matrix.std(axis=0), 0.1)
     scaled = (matrix - mean) / spread
     fitted = []
@@ -175,7 +177,9 @@ def fit_combiner(names: Sequence[str], matrix: Matrix, labels: NDArray[np.bool_]
         0.0,
     )
     platt = linear.LogisticRegression().fit(merged.log_odds(matrix)[:, None].astype(np.float64), labels)
-    return replace(merged, output=merged.output * float(platt.coef_[0, 0]), output_bias=float(platt.intercept_[0]))
+    return replace(
+        merged, output=merged.output * float(platt.coef_[0, 0]), output_bias=float(platt.intercept_[0])
+    )
 
 
 def shipped_lesson(language: str, data: Path) -> Lesson:

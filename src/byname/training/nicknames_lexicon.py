@@ -38,7 +38,10 @@ def folded_pairs(pairs: Iterable[tuple[str, str]], *, source: str, taught: bool 
             source=pl.lit(source),
             name=pl.col("name").str.strip_chars(),
         )
-        .filter(pl.all_horizontal(pl.col("nickname", "full_form").str.len_chars() > 1), pl.col("nickname") != pl.col("full_form"))
+        .filter(
+            pl.all_horizontal(pl.col("nickname", "full_form").str.len_chars() > 1),
+            pl.col("nickname") != pl.col("full_form"),
+        )
         .unique(["nickname", "full_form"], keep="first", maintain_order=True)
     )
 
@@ -55,7 +58,9 @@ def diminutive_pairs(data: Path) -> pl.DataFrame:
     """The pairs of diminutives.db, whose lines are a full form and then its nicknames."""
     files = (data / "nickname_lists" / f"{sex}_diminutives.csv" for sex in ("female", "male"))
     lines = [line.split(",") for file in files for line in read_text(file).splitlines()]
-    return folded_pairs([(nickname, line[0]) for line in lines for nickname in line[1:]], source="diminutives")
+    return folded_pairs(
+        [(nickname, line[0]) for line in lines for nickname in line[1:]], source="diminutives"
+    )
 
 
 def catalog_pairs(language: str) -> pl.DataFrame:
@@ -100,7 +105,9 @@ def _uncounted_priors(listed: pl.DataFrame, pairs: pl.DataFrame, language: str) 
         .join(counts, on="text", how="left", maintain_order="left")
         .select("text", "name", prior=(pl.col("len").fill_null(0) + 1.0) ** 2)
     )
-    spellings = _spellings(language).join(standards, left_on="standard", right_on="text", maintain_order="left")
+    spellings = _spellings(language).join(
+        standards, left_on="standard", right_on="text", maintain_order="left"
+    )
     rarer = spellings.select("text", "name", pl.col("prior") * SPELLING_SHARE)
     names = pl.concat([standards, rarer]).unique("text", keep="first", maintain_order=True)
     return names.with_columns(pl.col("prior") / pl.col("prior").sum())
@@ -131,7 +138,9 @@ def _described(names: pl.DataFrame, language: str) -> Lexicon:
         .join(by_catalog, on="text", how="left", maintain_order="left")
         .join(counted, on="text", how="left", maintain_order="left")
         .with_columns(usage=usage, female=pl.coalesce(*(sexes if language == ENGLISH else sexes[::-1]), 0.5))
-        .with_columns(pl.col("prior", "usage").round_sig_figs(3), pl.col("female").round(2), pl.col("era").round())
+        .with_columns(
+            pl.col("prior", "usage").round_sig_figs(3), pl.col("female").round(2), pl.col("era").round()
+        )
         .select(pl.col(name).cast(kind) for name, kind in NAMES.items())
     )
     return Lexicon(described, _spelling_classes(described, language))
@@ -153,6 +162,7 @@ def _spelling_classes(names: pl.DataFrame, language: str) -> pl.DataFrame:
         (a, b)
         for rows in outlines.values()
         for a, b in permutations(rows, 2)
-        if Indel.normalized_similarity(keys[a], keys[b]) >= SAME_NAME and abs(female[a] - female[b]) < SAME_SEX
+        if Indel.normalized_similarity(keys[a], keys[b]) >= SAME_NAME
+        and abs(female[a] - female[b]) < SAME_SEX
     )
     return pl.DataFrame(sorted(links), SPELLINGS, orient="row")

@@ -34,7 +34,9 @@ def _network(seen: Floats, examples: Examples) -> list[Floats]:
     """The layers of a network fitted to [pair, feature], with the scaling of its inputs folded in."""
     networks = import_extra("sklearn.neural_network", extra="train")
     centre, spread = seen.mean(0), seen.std(0) + 1e-6
-    network = networks.MLPClassifier((HIDDEN_UNITS,), alpha=0.1, batch_size=512, warm_start=True, random_state=0)
+    network = networks.MLPClassifier(
+        (HIDDEN_UNITS,), alpha=0.1, batch_size=512, warm_start=True, random_state=0
+    )
     with warnings.catch_warnings(action="ignore"):
         # Small last steps settle the network where large ones leave it wandering.
         for passes, step in ((25, 0.005), (8, 0.0005)):
@@ -45,11 +47,15 @@ def _network(seen: Floats, examples: Examples) -> list[Floats]:
     return [layer.astype(np.float32) for layer in layers]
 
 
-def _judge(terms: Terms, examples: Examples, teaching: Flags, more: Floats | None, start: Judge | None) -> Judge:
+def _judge(
+    terms: Terms, examples: Examples, teaching: Flags, more: Floats | None, start: Judge | None
+) -> Judge:
     """A judge for the examples, of which the `teaching` ones set the costs of edits."""
     a, b, match, _ = examples
     names = terms.spellings
-    costs = fit_edit_costs(names, a[teaching], b[teaching], match[teaching], start=start.costs if start else None)
+    costs = fit_edit_costs(
+        names, a[teaching], b[teaching], match[teaching], start=start.costs if start else None
+    )
     if start:
         return replace(start, costs=costs)
     seen = features(costs, names, a, names, b)
@@ -80,12 +86,16 @@ def _numbered(pairs: pl.DataFrame, others: Sequence[str], field: str) -> tuple[T
 def _with_misreadings(pairs: pl.DataFrame) -> pl.DataFrame:
     labelled = clean_pairs(pairs)
     if (matches := int(labelled["match"].sum())) < MIN_PAIRS:
-        raise BynameError(f"Only {matches} pairs are differing spellings of one name. Give at least {MIN_PAIRS}.")
+        raise BynameError(
+            f"Only {matches} pairs are differing spellings of one name. Give at least {MIN_PAIRS}."
+        )
     heads = labelled["a"].unique().sort().to_list()
     return pl.concat([labelled, misreadings(heads, int(matches * MISREADINGS_PER_MATCH))])
 
 
-def fit_affinity(pairs: pl.DataFrame, field: str, vocabulary: Sequence[str], start: Judge | None = None) -> Judge:
+def fit_affinity(
+    pairs: pl.DataFrame, field: str, vocabulary: Sequence[str], start: Judge | None = None
+) -> Judge:
     """The judge of weights: it tells the matches from the names of the `vocabulary` that look like them."""
     terms, a, b = _numbered(_with_misreadings(pairs).filter(match=1), vocabulary, field)
     examples = among_look_alikes(terms.spellings, a, b)
@@ -102,7 +112,11 @@ def fit_label(pairs: pl.DataFrame, field: str, start: Judge | None = None) -> Ju
 
 
 def fit_variants(
-    pairs: pl.DataFrame, field: str, *, vocabulary: Sequence[str] | None = None, start: FieldModel | None = None
+    pairs: pl.DataFrame,
+    field: str,
+    *,
+    vocabulary: Sequence[str] | None = None,
+    start: FieldModel | None = None,
 ) -> FieldModel:
     """Fit one field's model to pairs `a, b, match`.
 
@@ -111,7 +125,9 @@ def fit_variants(
     """
     only_matches = pairs["match"].min() == 1
     if only_matches and start is None:
-        raise BynameError("Every pair is a match. Add pairs with match 0, or adapt the shipped model instead.")
+        raise BynameError(
+            "Every pair is a match. Add pairs with match 0, or adapt the shipped model instead."
+        )
     names = frequencies(field)["text"].to_list() if vocabulary is None else vocabulary
     affinity = fit_affinity(pairs, field, names, start.affinity if start else None)
     if only_matches and start:

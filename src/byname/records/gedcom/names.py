@@ -62,7 +62,9 @@ def _completed(names: pl.DataFrame) -> pl.Series:
     has_slash = value.str.contains("/", literal=True)
     before, after = _part("before"), _part("after")
     around = (" " + value + " ").str.split(" " + surn + " ")
-    first, last = (side.str.strip_chars().replace("", None) for side in (around.list.first(), around.list.last()))
+    first, last = (
+        side.str.strip_chars().replace("", None) for side in (around.list.first(), around.list.last())
+    )
     suffix = pl.col("NSFX")
     rebuilt = (
         pl.when(has_slash & before.is_null() & after.is_not_null())
