@@ -46,7 +46,7 @@ def _figure(width: float, height: float) -> "Figure":
 
 
 def study_figure(study: "Study", fields: str | None = None) -> "Figure":
-    """Figures 1 and 2 of the paper and their like for `both`, one above the other; or only that of `fields`."""
+    """The paper's Figures 1 and 2 and their like for `both`, one above the other; or that of `fields`."""
     tables = [fields] if fields else study.table["fields"].unique(maintain_order=True).to_list()
     figure = _figure(10, 5.2 * len(tables))
     for axes, table in zip(figure.subplots(len(tables), squeeze=False)[:, 0], tables, strict=True):

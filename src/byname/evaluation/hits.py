@@ -48,7 +48,7 @@ class Lists(NamedTuple):
 
 
 class Tree(NamedTuple):
-    """Nodes in the order of their terms. A parent below 0 is the root of the records with the fields ~parent."""
+    """Nodes in the order of their terms. A parent below 0 is the root of the records with fields ~parent."""
 
     starts: Ids
     term: Ids
@@ -106,7 +106,7 @@ def count_hits(
 def _bin(
     given: float, surname: float, fields: int, different: float, low: float, step: float, top: int
 ) -> int:
-    """How many cuts a record with these best weights reaches. `fields` are those that it and the query have."""
+    """How many cuts a record with these best weights reaches. It and the query both have `fields`."""
     if given == OUTSIDE and surname == OUTSIDE:
         return 0
     score = given if given > OUTSIDE else different * (fields & 1)

@@ -31,7 +31,7 @@ class PairScores(NamedTuple):
 def score_pairs(
     pairs: Any, *, field: str, precision: float = PRECISION, model: PathLike | None = None
 ) -> PairScores:
-    """Judge each method on a file or frame `a, b, match`. A pair that a method cannot score is no match to it.
+    """Judge each method on a file or frame `a, b, match`. A pair that it cannot score is no match to it.
 
     The summary has `method, precision, recall, f1` at the method's usual threshold, then `best_f1`,
     `average_precision`, `recall_at_precision` and, for the one probability, `calibration_error`.

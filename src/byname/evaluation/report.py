@@ -20,7 +20,8 @@ LEGEND = (
     "± is half the width of the 95% interval. learned:N is the learned net cut at N bits."
 )
 _STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; color: #1f2a37; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 16px/1.5 system-ui, sans-serif; color: #1f2a37 }
+body { max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular-nums }
 th, td { padding: .15rem .8rem; border-bottom: 1px solid #e5e7eb; text-align: left }
 .numbers td + td, .numbers th + th { text-align: right }
@@ -63,8 +64,8 @@ def _page(study: Study, title: str) -> Iterator[str]:
     yield (
         f"<p>The left record of each of {study.pairs.height:,} known pairs is a query to a database of "
         f"{study.size:,} records. <b>Recall</b> is the share of the pairs that a method brings together. "
-        "<b>Hits</b> are the records that it returns for an average query; <b>coverage</b> and <b>fraction</b> "
-        "say how much of the database that is. The design is that of D. Randall Wilson, "
+        "<b>Hits</b> are the records that it returns for an average query; <b>coverage</b> and "
+        "<b>fraction</b> say how much of the database that is. The design is that of D. Randall Wilson, "
         f"<i>Name Standardization for Genealogical Record Linkage</i>.</p><p>{escape(LEGEND)}</p>"
     )
     yield from (f"<p><b>Note.</b> {escape(note)}</p>" for note in study.notes)

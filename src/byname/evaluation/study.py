@@ -35,8 +35,8 @@ class Study:
     """The results.
 
     - `table` has `fields, method, recall, hits, coverage, frontier, fraction`, the ends of the 95% intervals
-      (`recall_low` to `hits_high`), the `cut` of a weighted method, `curve` for the rows that are points of its
-      curve, and `unweighted_frontier`: the winners among the methods without weights, as in the paper.
+      (`recall_low` to `hits_high`), the `cut` of a weighted method, `curve` for the rows that are points of
+      its curve, and `unweighted_frontier`: the winners among the methods without weights, as in the paper.
     - `curves` has the weighted method's every point.
     - `pairs` has the ids and names of the known pairs, and `size` counts the records of the database.
     """
@@ -112,8 +112,8 @@ def run_study(
                     names = pl.Series([f"{method.name}:{cut:g}" for cut in trial.cuts])
                     curves.append(points.with_columns(curve=True, method=names))
     all_curves = pl.concat([rows[0].clear(), *curves])
-    table = pl.concat(_table(pl.concat(rows), all_curves, table) for table in tables)
-    return Study(table, all_curves, _named(pairs, records.people), len(records), notes, found)
+    results = pl.concat(_table(pl.concat(rows), all_curves, table) for table in tables)
+    return Study(results, all_curves, _named(pairs, records.people), len(records), notes, found)
 
 
 def _is_path(data: Any) -> bool:

@@ -36,7 +36,8 @@ def standardize(
     region = region_named(region) if region else None
     table = _as_table(data)
     # Keys need no ids, so a table that repeats them is as good as any.
-    records = read(table, **reading | {"columns": {"id": None, **(reading.get("columns") or {})}})
+    reading["columns"] = {"id": None, **(reading.get("columns") or {})}
+    records = read(table, **reading)
     people = records.people.select("region", "relatives_region", "regions")
     if region:
         people = people.clear(len(records)).drop("regions").fill_null(region)
@@ -123,7 +124,7 @@ def _distinct(frame: pl.DataFrame, columns: list[str]) -> tuple[pl.DataFrame, pl
 def _joined_keys(terms: pl.DataFrame, method: Method, field: str) -> pl.Series:
     """Each name's keys in one cell."""
     nets = [net for net in method.nets if isinstance(net, KeyedNet)]
-    # Only `orig` has small letters. The keys of two other nets could agree by chance, and so say whose they are.
+    # Only `orig` has small letters. Two other nets could agree by chance, so their keys say whose they are.
     marked = sum(net.name != "orig" for net in nets) > 1
     found = pl.concat(
         net.keys(placed(numbered(terms, None), net), field).with_columns(
