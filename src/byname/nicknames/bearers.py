@@ -32,7 +32,7 @@ class Bearers:
             raise BynameError(f'"{self.sex}" is not a sex that byname knows. Use M or F.')
 
     def weigh(self, text: str, link: Link, nickname_female: float | None) -> tuple[float, float]:
-        """The link's certainty for these people, and how many of them would go by the nickname if it holds."""
+        """The link's certainty for these people, and how many would go by the nickname if it holds."""
         lexicon = self.model.components.lexicon
         row = lexicon.row_of.get(text)
         listing = link.listing

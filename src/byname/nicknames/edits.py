@@ -101,7 +101,8 @@ class EditWeights:
                 ending = nickname[done:]
                 best = np.maximum(best, row + self.endings.get(ending, UNSEEN_ENDING * (len(ending) + 1)))
             row = np.maximum.accumulate(row - skipped, axis=1) + skipped
-        return Alignments(*best.max(axis=1), best.max(axis=0).argmax(axis=0) + 1)
+        from_start, from_later = best.max(axis=1)
+        return Alignments(from_start, from_later, best.max(axis=0).argmax(axis=0) + 1)
 
 
 def _codes(text: str) -> list[int]:

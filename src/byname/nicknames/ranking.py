@@ -71,7 +71,7 @@ def full_forms(
 def nickname_pairs(nicknames: pl.Series, *, language: str = "en", floor: float = 0.05) -> pl.DataFrame:
     """`nickname, full_form, probability` for folded texts, by the model alone: no list is consulted.
 
-    The probability is the combiner's, that the text is a nickname of the full form if it is a nickname at all.
+    The probability is the combiner's: that the text belongs to the full form, if it is a nickname at all.
     """
     model = model_for(language, None)
     names = model.components.lexicon.texts
@@ -137,7 +137,7 @@ def distinct_queries(data: Any) -> tuple[pl.DataFrame, list[str]]:
 
 
 def answers(queries: pl.DataFrame, results: pl.DataFrame, asked: str, answer: str) -> pl.DataFrame:
-    """Each query as typed with its results, in Latin letters if it is. Without any, it keeps one empty row."""
+    """Each query as typed with its results, in Latin letters if it is. One without any keeps a row."""
     in_latin = pl.col("query").str.contains(r"\p{Latin}")
     return queries.join(results, on="text", how="left", maintain_order="left_right").select(
         pl.col("query").alias(asked),

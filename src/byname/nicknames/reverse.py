@@ -22,7 +22,7 @@ from byname.nicknames.sounds import VOWEL_RUN, VOWELS
 
 # This many coinages go on to the combiner, which takes some milliseconds for each.
 COINED = 25
-# The combiner assumes that its input is a nickname. A coinage that nobody is known to have borne is one this often.
+# The combiner takes its input for a nickname. A coinage that nobody is known to have borne is one this often.
 UNATTESTED = 0.25
 # Births under a nickname tell how much it is used; those that no register has count as this many.
 FEW_BIRTHS = 100
@@ -100,7 +100,7 @@ def _nicknames(
 
 
 def _coined(parts: Components, text: str) -> list[str]:
-    """Clippings of the name with each suffix, and other names' nicknames, as far as they align well with it."""
+    """Clippings of the name with each suffix, and other names' nicknames, if they align well with it."""
     starts = {0, *(max(run.start() - 1, 0) for run in VOWEL_RUN.finditer(text))}
     clippings = {text[start : start + size] for start in starts for size in range(2, 7)}
     stems = {clip for clip in clippings if clip[-1] not in VOWELS and VOWEL_RUN.search(clip)}

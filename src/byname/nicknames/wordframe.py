@@ -142,7 +142,7 @@ class WordFrame:
         return pl.DataFrame(changes, schema=["kind", "rule", "pairs"], orient="row")
 
     def analyze(self, nickname: str, roots: Roots) -> dict[int, tuple[float, Frame]]:
-        """The roots that the rules derive from the nickname, by number, with their best score and its frame."""
+        """The roots that the rules derive from the nickname, by number, with the best score and frame."""
         found: dict[int, tuple[float, Frame]] = {}
         for end in range(MIN_FRAME, len(nickname) + 1):
             endings = self._endings(nickname[end:])

@@ -50,7 +50,9 @@ def fold_of(nickname: str, folds: int, salt: str = "") -> int:
 
 def listed_suffixes(language: str) -> list[str]:
     """The shipped suffix list of a language; empty if it has none."""
-    return dict(map(tuple, rows("nicknames/suffixes.tsv"))).get(language, "").split()
+    return [
+        suffix for row in rows("nicknames/suffixes.tsv") if row[0] == language for suffix in row[1].split()
+    ]
 
 
 def train_nicknames(
@@ -126,7 +128,7 @@ class Lesson:
         for number in range(FOLDS):
             held = {nickname: rows for nickname, rows in truth.items() if fold_of(nickname, FOLDS) == number}
             rest = self._distinct(self.without(held).pairs)[:, :2].iter_rows()
-            # Likeness leaves out a nickname's own pairs by itself, and single pairs hardly move the edit weights.
+            # Likeness leaves out a nickname's own pairs by itself, and one pair hardly moves edit weights.
             yield replace(whole, wordframe=WordFrame.learn(rest, suffixes=self.suffixes)), held
 
     def examples(self) -> tuple[list[str], Matrix, NDArray[np.bool_]]:

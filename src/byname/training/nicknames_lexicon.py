@@ -28,7 +28,7 @@ SAME_SEX = 0.5
 
 
 def folded_pairs(pairs: Iterable[tuple[str, str]], *, source: str, taught: bool = True) -> pl.DataFrame:
-    """The distinct usable pairs: `nickname` and `full_form` folded, `taught`, `source`, and `name` as written."""
+    """The usable pairs: `nickname` and `full_form` folded, `taught`, `source`, and `name` as written."""
     frame = pl.DataFrame(list(pairs), schema={"nickname": pl.String, "name": pl.String}, orient="row")
     return (
         frame.select(
@@ -98,7 +98,7 @@ def language_lexicon(language: str, pairs: pl.DataFrame, names: Iterable[str] = 
 
 
 def _uncounted_priors(listed: pl.DataFrame, pairs: pl.DataFrame, language: str) -> pl.DataFrame:
-    """Priors without a census: the paper's Figure 1 read backwards, for commoner names have more nicknames."""
+    """Priors without a census: the paper's Figure 1 read backwards, as common names have more nicknames."""
     counts = pairs.group_by(text="full_form").len()
     standards = (
         listed.unique("text", keep="first", maintain_order=True)
