@@ -56,6 +56,17 @@ def test_emigrants_substitutes_hold_only_where_english_is_spoken(meet):
     assert not meet("Hersh", "Harrison", "north_america")
 
 
+@pytest.mark.parametrize(
+    ("a", "b"), [("Johan", "John"), ("Karl", "Charles"), ("Marie", "Mary"), ("Philippe", "Philip")]
+)
+def test_an_english_or_latin_form_does_not_hide_an_emigrants_name(meet, view, a, b):
+    assert meet(a, b, "north_america", view=view)
+
+
+def test_a_name_that_others_are_translated_to_is_known(meet, view):
+    assert meet("Schmidt", "Smith", "north_america", field="surname", view=view)
+
+
 def test_an_unknown_name_is_its_own_standard_and_has_no_culture_id(keys):
     assert keys("Qwxyzzy", "france") == {"QWXYZZY"}
     assert keys("Qwxyzzy", "france", view="cultural") == set()

@@ -46,7 +46,8 @@ def readings_of(terms: pl.DataFrame, field: str, joins: pl.DataFrame) -> pl.Data
     """
     plain = terms.select("text", "region", form="text")
     readings = _by_rule(plain, field, joins["head"])
-    known = pl.concat([shipped.forms(field)["text"], shipped.spellings(field)["head"], joins["head"]])
+    listed = (shipped.forms(field)["text"], shipped.hubs(field)["text"], shipped.spellings(field)["head"])
+    known = pl.concat([*listed, joins["head"]])
     if not joins.is_empty():
         here = pl.col("only").is_null() | pl.col("region").is_null() | (pl.col("only") == pl.col("region"))
         steps = joins.select(form="text", base="head", only="region", sure=True)

@@ -74,8 +74,9 @@ def regional_standards(forms: pl.DataFrame, field: str) -> pl.DataFrame:
     distance = (
         pl.when(rank.is_not_null() & (pl.col("kind") != "latin"))
         .then(0)
+        # A Latin case is no likelier than a name of that spelling: Philippe is French, or "of Philippa".
         .when(pl.col("language") == LATIN)
-        .then(1)
+        .then(1 + (pl.col("kind") == "latin").cast(pl.Int32))
         # Given names meet through their hubs. Surnames seldom have one, and meet through their spellings.
         .when(_STANDARD if field == "given" else ~_LOOSE)
         .then(2)
@@ -94,10 +95,13 @@ def regional_standards(forms: pl.DataFrame, field: str) -> pl.DataFrame:
         _local_standards(foreign, field), on=["hub", "sex", "region"], how="left", nulls_equal=True
     )
     english_regions = cultures.languages().lazy().filter(language=ENGLISH, rank=0)
+    anglophone = nearest.join(english_regions, on="region", how="semi")
     parts = [
         nearest.filter(rank == 0).select("form", "region", standard="head"),
         translated.select("form", "region", standard=pl.coalesce("local", "hub")),
-        _anglicized(nearest.join(english_regions, on="region", how="semi"), field),
+        # Maria keeps herself where English is spoken, and is Mary too.
+        _with_hubs(anglophone.filter(_ENGLISH), field).select("form", "region", standard="hub"),
+        _anglicized(anglophone, field),
     ]
     return pl.concat(parts).unique().collect()
 
