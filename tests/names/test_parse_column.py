@@ -8,6 +8,7 @@ import pytest
 
 from byname.errors import BynameError
 from byname.names import FIELD, OWNER, ROLE, parse, parse_column
+from byname.names.frequencies import frequencies
 
 
 def test_cells_and_pieces_follow_the_rows_of_the_input():
@@ -47,8 +48,8 @@ def test_refuses_a_cell_that_is_too_long():
 def test_census_cells_need_no_frequencies():
     script = """
 import polars as pl
-from byname.names import parse_column
-pl.read_parquet = None
+from byname.names import leaning, parse_column
+leaning.gzip = None
 print(*parse_column(pl.Series(["JOHN H", "WM", "SON"]), field="given").pieces["text"])
 print(*parse_column(pl.Series(["MC DONALD", "VAN DYKE", "CHILD"]), field="surname").pieces["text"])
 """
@@ -83,3 +84,22 @@ def test_the_command_shows_pieces(run):
         ("spouse", "given", "John"),
         ("spouse", "surname", "Smith"),
     ]
+
+
+def test_one_name_place_or_date_loads_no_data_frame_library():
+    script = """
+import sys
+from byname.names import parse
+from byname.places import resolve
+from byname.records.dates import parse_date
+print(parse("Weddel William", region="Ohio").surname, resolve("Preussen").region, parse_date("abt 1850").year)
+print(*{"polars", "numpy", "numba"} & set(sys.modules))
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert result.stdout.split() == ["Weddel", "germany", "1850"]
+
+
+def test_many_words_lean_as_each_does_alone():
+    names = (frequencies("surname")["text"].gather_every(100) + " ada").str.to_titlecase()
+    assert parse(names)["surname"].to_list() == [parse(name).surname for name in names]
+    assert 0 < (parse(names)["surname"] == "Ada").sum() < len(names)

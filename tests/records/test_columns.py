@@ -7,6 +7,7 @@ import pytest
 
 from byname.errors import BynameError
 from byname.records import Records, read
+from byname.records.model import PEOPLE, people_frame
 
 
 def one(**cells):
@@ -244,6 +245,17 @@ def test_an_ambiguous_file_or_a_wrong_option(saved, text, options, message):
 def test_choosing_one_of_a_couple(saved):
     records = read(saved("Groom,Bride\nTom Roe,Ann Hale\n"), columns={"name": "bride"})
     assert records.people["name", "spouse"].rows() == [("Ann Hale", "Tom Roe")]
+
+
+def test_people_from_their_ids_alone():
+    people = people_frame({"id": pl.Series(["1", "2"])}, source="x")
+    assert people.schema == PEOPLE
+    assert people["source", "regions", "sex"].rows() == [("x", [], None)] * 2
+
+
+def test_unreadable_sexes_are_counted():
+    notes = read({"surname": ["Hale"] * 3, "sex": ["M", "7", "q"]}).notes
+    assert '2 impossible sex values, such as "7", "q"' in notes[0]
 
 
 def test_records_put_together():

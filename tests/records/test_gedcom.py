@@ -2,6 +2,7 @@ import re
 import zipfile
 from pathlib import Path
 
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -44,7 +45,9 @@ def test_every_public_file_has_all_its_people_and_no_garbled_name(shared_data):
         found = read_gedcom(path)
         people = re.findall(rb"[\r\n]0 (?:@[^@]+@ )?INDI", path.read_bytes().replace(b"\0", b""))
         assert found.people["id"].n_unique() == len(found.people) == len(people), path
-        assert not found.names["text"].str.contains("\ufffd|Ã[^A-Z]").any(), path
+        # A name that looks garbled must be so in the file too.
+        for text in found.names.filter(pl.col("text").str.contains("\ufffd|Ã[^A-Z]"))["text"]:
+            assert text.encode() in path.read_bytes(), path
 
 
 @pytest.mark.parametrize(
@@ -97,8 +100,8 @@ def test_names(tree, lines, expected):
 def test_events(tree):
     (person,) = tree(
         "0 @I1@ INDI|1 CHR|2 DATE 1801|2 PLAC Font|1 BIRT|2 SOUR x|3 DATE 1999|2 DATE 1800|1 DEAT Y|"
-        "1 BURI|3 DATE 1870|1 OCCU smith|1 RESI|2 PLAC Lane|1 CENS|2 DATE 1851|2 PLAC Town|1 CHAN|2 DATE 2001|"
-        "0 @F1@ FAM|1 HUSB @I1@|1 MARR|2 DATE 1825|2 PLAC Church"
+        "1 BURI|3 DATE 1870|1 OCCU smith|1 RESI|2 PLAC Lane|1 CENS|2 DATE 1851|2 PLAC Town|"
+        "1 CHAN|2 DATE 2001|0 @F1@ FAM|1 HUSB @I1@|1 MARR|2 DATE 1825|2 PLAC Church"
     ).people.drop("id", "sex", "uid").to_dicts()  # fmt: skip
     assert person == {
         **{"birth_date": "1800", "birth_place": "Font", "death_date": "1870", "death_place": None},

@@ -216,3 +216,12 @@ def test_read_table_finds_the_expected_headers(saved):
         "b": ["Anne", None],
     }
     assert read_table(path, keep_empty_rows=True).height == 3
+
+
+def test_a_cell_merged_over_a_family_is_everyones(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("B2", ["Given", "Tom", "Ann", "Sue"])
+        sheet.write("C2", "Surname")
+        sheet.merge_range("C3:C4", "Hale")
+    assert read(tmp_path / "book.xlsx").people["surname"].to_list() == ["Hale", "Hale", None]

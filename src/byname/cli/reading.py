@@ -63,7 +63,9 @@ def _files(context: click.Context) -> list[Path]:
     for parameter in context.command.params:
         if isinstance(parameter.type, click.Path) or isinstance(parameter, click.Argument):
             value = context.params.get(parameter.name or "") if parameter.name != "output" else None
-            files += [Path(one) for one in (value if isinstance(value, tuple) else [value]) if _is_file(one)]
+            files += [
+                Path(str(one)) for one in (value if isinstance(value, tuple) else [value]) if _is_file(one)
+            ]
     return files
 
 

@@ -1,13 +1,17 @@
 """Name text to pieces with roles."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import polars as pl
-
-from byname.columns import as_series, frame_like, is_single
-from byname.names.column import parse_column
-from byname.names.model import FIELD, OWNER, ROLE, Name, ParsedColumn, Piece
+from byname.lazy import on_first_use
+from byname.names.model import Name, Piece
 from byname.names.single import parse_name
+
+if TYPE_CHECKING:
+    from byname.names.column import FIELD, OWNER, ROLE, ParsedColumn, parse_column
+else:
+    __getattr__ = on_first_use(
+        __name__, dict.fromkeys(("FIELD", "OWNER", "ROLE", "ParsedColumn", "parse_column"), "column")
+    )
 
 __all__ = ["FIELD", "OWNER", "ROLE", "Name", "ParsedColumn", "Piece", "parse", "parse_column", "parse_name"]
 
@@ -20,6 +24,12 @@ def parse(data: Any, *, field: str | None = None, region: str | None = None) -> 
     """
     if isinstance(data, str):
         return parse_name(data, field=field, region=region)
+
+    import polars as pl
+
+    from byname.columns import as_series, frame_like, is_single
+    from byname.names.column import parse_column
+
     names = as_series(data).alias("name")
     if is_single(data):
         return None if names[0] is None else parse_name(names[0], field=field, region=region)

@@ -5,7 +5,8 @@ share a pattern. Each pattern is laid out once, and Polars fills the layouts wit
 """
 
 from collections.abc import Iterator
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,13 +15,24 @@ from byname.errors import BynameError
 from byname.names import lexicon
 from byname.names.grammar import lay_out
 from byname.names.layout import Layout, spaced
-from byname.names.leaning import MAX_LEAN, SEXES, leanings
+from byname.names.leaning import MAX_LEAN, SEXES, leaning, table
 from byname.names.limits import MAX_NAME_LENGTH, check_length
-from byname.names.model import FIELD, OWNER, ROLE, ParsedColumn
 from byname.names.single import check_field
 from byname.names.tokens import CHUNK, MIN_ROOT_LETTERS, SHORT_LETTERS, Shape, tokens_of
 from byname.names.words import Pattern, Trait, needs_frequencies, trait_of
 from byname.places import check_region
+
+OWNER = pl.Enum(["self", "father", "mother", "spouse", "child"])
+FIELD = pl.Enum(["given", "surname"])
+ROLE = pl.Enum(
+    [
+        *("given", "nickname", "reading"),
+        *("surname", "birth", "married", "alias", "patronymic", "farm", "byname", "stem", "inferred"),
+    ]
+)
+
+# Up to this many words, looking up each is quicker than making a frame of the whole table.
+FEW_WORDS = 1000
 
 # A token's texts, in the order in which they are stacked into one column.
 _FORMS = ("written", "text", "stem", "respelled")
@@ -28,6 +40,13 @@ _WRITTEN = ("given", "surname", "patronymic")
 _LEANS = 2 * MAX_LEAN + 1
 _NUMBER = pl.UInt32()
 _Row = tuple[Any, ...]
+
+
+class ParsedColumn(NamedTuple):
+    """`cells` has a row for each row of the input; `pieces` has one for each piece."""
+
+    cells: pl.DataFrame
+    pieces: pl.DataFrame
 
 
 def parse_column(
@@ -168,8 +187,16 @@ def _traits(
 
 
 def _packed_leanings(texts: pl.Series) -> pl.Series:
-    lean, sex = leanings(texts)
-    return lean * len(SEXES) + sex
+    if len(texts) <= FEW_WORDS:
+        return pl.Series([lean * len(SEXES) + sex for lean, sex in map(leaning, texts)], dtype=pl.Int32)
+    found = texts.to_frame("text").join(_leanings(), on="text", how="left", maintain_order="left")
+    return (found["lean"] * len(SEXES) + found["sex"]).fill_null(0)
+
+
+@cache
+def _leanings() -> pl.DataFrame:
+    schema = {"text": pl.String(), "lean": pl.Int32(), "sex": pl.Int32()}
+    return pl.read_csv(table(), separator="\t", has_header=False, schema=schema)
 
 
 def _layouts(patterns: pl.DataFrame, traits: list[Trait], field: str | None) -> tuple[pl.DataFrame, ...]:

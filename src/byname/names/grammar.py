@@ -51,6 +51,7 @@ def _arranged(units: list[Unit], layout: Layout, languages: frozenset[str]) -> l
         assigned = assign_fields(proper, layout, languages)
         if assigned[0] is not proper[0]:
             units = [*assigned, *(unit for unit in units if unit.bracket)]
+        units = [unit for unit in units if unit.field or unit.bracket]
         proper = assigned
     assign_roles(proper, layout, languages)
     if not any(unit.bracket for unit in units):
@@ -104,12 +105,17 @@ def _apply_commas(words: list[Word], layout: Layout) -> list[Word]:
 
 def _is_inverted(first: list[Word], second: list[Word]) -> bool:
     """Whether a comma plainly follows a surname, so that "King, Earl" holds no title."""
-    names = [word for word in first if word.is_name and not is_particle(word)]
+    names = [word for word in first if word.is_name and (not is_particle(word) or _is_numeral(word))]
     has_domain = any(word.role("particles") == "byname" for word in second[:3])
     is_affix = bool(second) and all(
         "suffixes" in word.entries and not word.entries["suffixes"].also for word in second
     )
     return len(names) <= 1 and bool(first) and not has_domain and not is_affix
+
+
+def _is_numeral(word: Word) -> bool:
+    """Whether a V is that of "Charles V" rather than a short von."""
+    return "suffixes" in word.entries and not word.lowered
 
 
 def _is_whole_name(words: list[Word]) -> bool:

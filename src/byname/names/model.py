@@ -3,17 +3,6 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import polars as pl
-
-OWNER = pl.Enum(["self", "father", "mother", "spouse", "child"])
-FIELD = pl.Enum(["given", "surname"])
-ROLE = pl.Enum(
-    [
-        *("given", "nickname", "reading"),
-        *("surname", "birth", "married", "alias", "patronymic", "farm", "byname", "stem", "inferred"),
-    ]
-)
-
 
 class Piece(NamedTuple):
     """One word of a name, or a word with its particles.
@@ -46,10 +35,3 @@ class Name:
     suffixes: tuple[str, ...] = ()
     pieces: tuple[Piece, ...] = ()
     relatives: tuple[tuple[str, "Name"], ...] = ()
-
-
-class ParsedColumn(NamedTuple):
-    """`cells` has a row for each row of the input; `pieces` has one for each piece."""
-
-    cells: pl.DataFrame
-    pieces: pl.DataFrame

@@ -1,9 +1,12 @@
 """Normalizing, once for all methods: any spelling in any script to the letters a to z."""
 
 import unicodedata
+from typing import TYPE_CHECKING
 
-import polars as pl
 from anyascii import anyascii
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 class _Folding(dict[int, str]):
@@ -30,8 +33,10 @@ def fold(text: str) -> str:
     return text.translate(FOLDING)
 
 
-def fold_column(column: pl.Series) -> pl.Series:
+def fold_column(column: "pl.Series") -> "pl.Series":
     """`fold` for each cell; null stays null."""
+    import polars as pl
+
     lowered = column.str.to_lowercase()
     special = lowered.str.contains("[^a-z]").arg_true()
     return lowered.scatter(

@@ -4,8 +4,6 @@ import difflib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import polars as pl
-
 from byname.errors import BynameError
 from byname.places.gazetteer import REGIONS, Known, Path
 from byname.places.parts import Part, parts_of
@@ -78,18 +76,6 @@ def _repeats(place: Known, known: Known) -> bool:
 
 def _is_town_near(place: Known, known: Known) -> bool:
     return place.table == "towns" and place.path[0] == known.path[0]
-
-
-def resolve_column(cells: pl.Series) -> pl.DataFrame:
-    """The key and region of each cell."""
-    cells = cells.cast(pl.String).alias("text")
-    texts = cells.drop_nulls().unique()
-    places = [resolve(text) for text in texts]
-    known = pl.DataFrame(
-        {"text": texts, "key": [place.key for place in places], "region": [place.region for place in places]},
-        schema=dict.fromkeys(("text", "key", "region"), pl.String),
-    )
-    return cells.to_frame().join(known, on="text", how="left", maintain_order="left").drop("text")
 
 
 def check_region(name: str) -> str:

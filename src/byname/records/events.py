@@ -76,7 +76,7 @@ def date_columns(dates: Mapping[str, pl.DataFrame]) -> dict[str, pl.Series]:
     return columns
 
 
-def place_columns(places: Mapping[str, pl.Series], height: int) -> dict[str, pl.Series]:
+def place_columns(places: Mapping[str, pl.Series]) -> dict[str, pl.Series]:
     """The columns of `people` that hold these events' places, and the regions that they lie in."""
     columns: dict[str, pl.Series] = {}
     regions = []
@@ -86,7 +86,7 @@ def place_columns(places: Mapping[str, pl.Series], height: int) -> dict[str, pl.
             columns |= {f"{event}_place": places[event], f"{event}_place_key": resolved["key"]}
             regions.append(resolved["region"].cast(pl.String))
     if not regions:
-        return {"regions": pl.Series([[]], dtype=pl.List(pl.String)).new_from_index(0, height)}
+        return {}
     region = first_known(regions)
     frame = pl.DataFrame({str(at): column for at, column in enumerate(regions)})
     # There are few combinations of regions, so each list is made once.

@@ -34,11 +34,11 @@ def table_records(
     columns = {"id": _ids(fields, chosen, height, source)}
     columns |= {field: joined(fields[field], "/") for field in ("household", "uid") if field in fields}
     columns |= table_dates(fields, source, notes)
-    columns |= place_columns(table_places(fields), height)
+    columns |= place_columns(table_places(fields))
     if "sex" in fields:
         cells = first_known(fields["sex"])
         columns["sex"], unread = read_sexes(cells, cells.name)
-        notes += unread_note(cells, unread, "value of sex", source)
+        notes += unread_note(cells, unread, "sex value", source)
     try:
         names = table_names(fields, columns.get("sex"), columns.get("region"))
     except BynameError as error:

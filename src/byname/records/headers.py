@@ -102,7 +102,9 @@ def _field(meanings: set[str]) -> str | None:
     owner = f"{relatives[0]}_" if relatives else ""
     rest = meanings - {"self", "unknown", *RELATIVES}
     if rest & {"id", "number", "uid", "household"} and "date" not in rest:
-        return None if owner not in ("", "child_") else _identifier(rest, "unknown" not in meanings)
+        # "Child ID" is an id, but "Number of children" counts them.
+        is_own = not owner or (owner == "child_" and "number" not in rest)
+        return _identifier(rest, "unknown" not in meanings) if is_own else None
     if part := _name_part(rest):
         return owner + part
     if not rest:
@@ -152,7 +154,7 @@ def _fact(meanings: set[str], exact: bool) -> str | None:
         aspect = "date"
     if event and aspect:
         return f"{event}_{aspect}"
-    if not exact or meanings & {"name", "given", "surname"}:
+    if not exact or meanings & {"given", "surname"} or ("name" in meanings and aspect not in PLACE_PARTS):
         return None
     return f"event_{aspect}" if aspect else f"{event}_date" if event and event != "event" else None
 

@@ -106,8 +106,13 @@ def people_frame(columns: dict[str, pl.Series], *, source: str) -> pl.DataFrame:
     """The `people` of a `Records`, from those of its columns that are known."""
     height = len(columns["id"])
     known = {**columns, "source": pl.Series([source]).new_from_index(0, height)}
+    if "regions" not in known:
+        known["regions"] = pl.Series([[]], dtype=PEOPLE["regions"]).new_from_index(0, height)
     # The unknown columns of one type share their memory.
-    nulls = {dtype: pl.Series(dtype=dtype).clear(height) for dtype in (_TEXT, _NUMBER)}
+    nulls = {
+        dtype: pl.Series(dtype=dtype).clear(height)
+        for dtype in {PEOPLE[name] for name in PEOPLE if name not in known}
+    }
     return pl.DataFrame(
         [(known[name] if name in known else nulls[dtype]).alias(name) for name, dtype in PEOPLE.items()]
     )

@@ -24,12 +24,16 @@ def read_workbook(data: bytes, wanted: Wanted, source: str) -> Table:
     import python_calamine as calamine
 
     try:
-        _check_size(data, source)
+        # Calamine refuses to look for the merged cells of an OpenDocument file.
+        is_ods = "content.xml" in _checked_members(data, source)
         book = calamine.load_workbook(io.BytesIO(data))
         names = [
             sheet.name for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet
         ]
-        sheets = {name: book.get_sheet_by_name(name) for name in _chosen(names, wanted.sheet, source)}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=not is_ods)
+            for name in _chosen(names, wanted.sheet, source)
+        }
     except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise BynameError(
             f"{source}: this is not a workbook that can be opened ({error}). "
@@ -41,8 +45,10 @@ def read_workbook(data: bytes, wanted: Wanted, source: str) -> Table:
     name = next((name for name in filled if any(map(_has_name, _rows(sheets[name], HEAD_ROWS)))), filled[0])
     check_width(sheets[name].width, source)
 
-    rows = _rows(sheets[name])[wanted.skip :]
-    header_at = find_header(rows[:HEAD_ROWS], wanted)
+    rows = _rows(sheets[name])
+    header_at = find_header(rows[wanted.skip :][:HEAD_ROWS], wanted)
+    _fill_merged(rows, sheets[name], first=wanted.skip + (0 if header_at is None else header_at + 1))
+    rows = rows[wanted.skip :]
     below = rows if header_at is None else rows[header_at + 1 :]
     columns = range(len(rows[0]) if rows else 0)
     body = pl.DataFrame([pl.Series(str(x), [row[x] or None for row in below], pl.String) for x in columns])
@@ -73,6 +79,14 @@ def _rows(sheet: Any, count: int | None = None) -> list[list[str]]:
     return [[cell if type(cell) is str else _text(cell) for cell in row] for row in rows]
 
 
+def _fill_merged(rows: list[list[str]], sheet: Any, *, first: int) -> None:
+    """A cell that is merged down over several people, as a family's surname may be, is each one's."""
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        if first <= top < len(rows) and left < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+
+
 def _text(cell: object) -> str:
     if isinstance(cell, bool):
         return str(cell).lower()
@@ -81,9 +95,10 @@ def _text(cell: object) -> str:
     return str(cell).removesuffix(".0")
 
 
-def _check_size(data: bytes, source: str) -> None:
+def _checked_members(data: bytes, source: str) -> list[str]:
+    """The files packed in a workbook, unless they are too large to read."""
     if not zipfile.is_zipfile(io.BytesIO(data)):
-        return  # the old .xls is not packed
+        return []  # the old .xls is not packed
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise BynameError(
@@ -96,6 +111,7 @@ def _check_size(data: bytes, source: str) -> None:
                     f"{source}: a sheet spans more than {MAX_SHEET_CELLS:,} cells, which is the limit. "
                     "Delete the stray cells far to the right of the table and below it."
                 )
+        return archive.namelist()
 
 
 def _cell_count(sheet: bytes) -> int:

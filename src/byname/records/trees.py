@@ -42,7 +42,7 @@ def tree_records(path: PathLike, source: str) -> Records:
     columns = {name: people[name].cast(pl.String) for name in ("id", "sex", "uid")}
     dated = [event for event in EVENTS if people[f"{event}_date"].null_count() < people.height]
     columns |= date_columns({e: read_dates(people[f"{e}_date"], f"{e} date", source, notes) for e in dated})
-    columns |= place_columns({event: people[f"{event}_place"] for event in EVENTS}, people.height)
+    columns |= place_columns({event: people[f"{event}_place"] for event in EVENTS})
     columns |= _regions(columns["regions"], people["other_places"], kin)
     try:
         cells, own = _names(tree.names, columns["relatives_region"])

@@ -92,7 +92,7 @@ def to_xlsx(frame: pl.DataFrame) -> bytes:
 
 
 def _to_ods(frame: pl.DataFrame) -> bytes:
-    import odswriter  # type: ignore[import-untyped,unused-ignore]
+    import odswriter
 
     out = io.BytesIO()
     with odswriter.writer(out) as book:

@@ -4,12 +4,14 @@ A field's table is a unigram model: a mixture of several populations, none of wh
 records on its own.
 """
 
+import gzip
 from pathlib import Path
 
 import polars as pl
 
 from byname.files import replacing
 from byname.names import lexicon
+from byname.names.leaning import MAX_LEAN, SEXES
 from byname.names.normalize import fold_column
 
 # Historical records hold people born long ago, so a decade's say halves every twenty years after the first.
@@ -23,6 +25,10 @@ RANKED_GIVEN_NAMES = 12_000
 # Below these, a count says little more than "rare", which a name's absence says too.
 MIN_BEARERS = 100
 MIN_SHARE = 2e-7
+# A lean counts steps of this many nats, which are odds of 7 to 1.
+LEAN_STEP = 2.0
+# Clerks' errors give even John a few women, so a sex is a large majority.
+SEX_MAJORITY = 0.9
 
 
 def build_frequencies(data: Path, target: Path) -> None:
@@ -38,6 +44,25 @@ def build_frequencies(data: Path, target: Path) -> None:
     for name, table in tables.items():
         with replacing(target / f"{name}.parquet") as draft:
             table.write_parquet(draft, compression_level=9, statistics=False)
+    lines = _leanings(tables["given"], tables["surname"]).write_csv(separator="\t", include_header=False)
+    with replacing(target / "leanings.tsv.gz") as draft:
+        draft.write_bytes(gzip.compress(lines.encode(), mtime=0))
+
+
+def _leanings(given: pl.DataFrame, surnames: pl.DataFrame) -> pl.DataFrame:
+    """The table of `byname.names.leaning`. A name that a field lacks has the share of its rarest ones."""
+    both = given.join(surnames.select("text", as_surname="p"), on="text", how="full", coalesce=True)
+    odds = ((pl.col("p").fill_null(0) + MIN_SHARE) / (pl.col("as_surname").fill_null(0) + MIN_SHARE)).log()
+    lean = odds.sign() * (odds.abs() / LEAN_STEP).ceil().clip(0, MAX_LEAN)
+    female = pl.col("female")
+    sex = (
+        pl.when(female >= SEX_MAJORITY)
+        .then(SEXES.index("F"))
+        .when(female <= 1 - SEX_MAJORITY)
+        .then(SEXES.index("M"))
+        .otherwise(SEXES.index(""))
+    )
+    return both.select("text", lean=lean.cast(pl.Int8), sex=sex).sort("text")
 
 
 def _folded(table: pl.DataFrame) -> pl.DataFrame:

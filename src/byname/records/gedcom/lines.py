@@ -42,7 +42,7 @@ class Lines:
         return self._values(self._records[self._kinds == CODES[kind]])
 
     def facts(self, kind: str, tags: Iterable[str], details: Iterable[str] = ()) -> pl.DataFrame:
-        """These facts of INDI or FAM records, as row, fact (its number), tag, value and each detail's first."""
+        """These facts of INDI or FAM records: row, fact (its number), tag, value, each detail's first."""
         facts = np.flatnonzero(_among(self._fact_tag, tags) & (self._fact_kind == CODES[kind]))
         frame = self._frame(self._facts[facts], facts)
         for tag in details:

@@ -44,16 +44,16 @@ def slices(source: pl.Series, start: NDArray[np.int32], end: NDArray[np.int32]) 
     """Pieces of the one binary value in `source`, as text."""
     if not len(start):
         return pl.Series(dtype=pl.String)
-    return (
-        source.new_from_index(0, len(start))
-        .bin.slice(pl.Series(start), pl.Series(end - start))
-        .cast(pl.String)
+    lines = pl.DataFrame(
+        {"file": source.new_from_index(0, len(start)), "start": start, "length": end - start}
     )
+    return lines.select(pl.col("file").bin.slice("start", "length").cast(pl.String)).to_series()
 
 
 def scan(data: bytes, notes: list[str]) -> tuple[pl.Series, Scan]:
     """UTF-8 `data` as a source for `slices`, and its lines. Blank and stray lines are left out."""
-    blocks, done = [], 0
+    blocks: list[Scan] = []
+    done = 0
     while done < len(data) or not blocks:
         end = data.find(b"\n", done + BLOCK) + 1 or len(data)
         blocks.append(_scan_block(data, done, end))
