@@ -13,6 +13,7 @@ from_option = click.option("--from", "names_file", type=FILE, help="Read the nam
 field_option = click.option(
     "--field", type=click.Choice(["given", "surname"]), help="Whether the names are given names or surnames."
 )
+model_option = click.option("--model", type=FILE, help="A model of your own, from `byname train variants`.")
 
 
 def names_from(names: Sequence[str], names_file: Path | None) -> list[str]:

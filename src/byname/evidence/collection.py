@@ -11,11 +11,13 @@ from byname.errors import BynameError
 from byname.evidence.dates import EARLIEST, LATEST, YEARS, Dates, Years
 from byname.evidence.places import Places
 from byname.files import PathLike
+from byname.names.placeholders import PLACEHOLDERS
 from byname.nets import Lexicon
 from byname.nets.model import FIELDS
 from byname.nets.population import shipped_shares
 from byname.nets.terms import MAX_TEXT
 from byname.records import Records
+from byname.records.cells import as_text
 from byname.records.model import EVENTS
 
 # The dates that two records of one person should agree in. Other events differ from record to record.
@@ -35,13 +37,15 @@ def dates_of(people: pl.DataFrame, event: str) -> Dates | None:
 def place_columns(records: Records, also: Sequence[str]) -> dict[str, pl.Series]:
     """The keys of each kind of place that the records give, and of each further column in `also`."""
     columns = {f"{event} place": records.people[f"{event}_place_key"] for event in EVENTS}
-    headers = {header.strip().lower(): header for header in records.table.columns}
     for name in also:
-        if (header := headers.get(name.strip().lower())) is None:
+        # Files that are put together may spell one header in several ways.
+        headers = [header for header in records.table.columns if header.lower() == name.strip().lower()]
+        if not headers:
             source, found = records.people["source"].first(), ", ".join(records.table.columns)
             raise BynameError(f'{source!s}: there is no column "{name}" to compare. Choose among: {found}.')
-        values = records.table[header].cast(pl.String).str.to_lowercase().str.replace_all(r"\W+", " ")
-        columns[name] = values.str.strip_chars().replace("", None)
+        values = pl.select(pl.coalesce(as_text(records.table[header]) for header in headers)).to_series()
+        values = values.str.to_lowercase().str.replace_all(r"\W+", " ").str.strip_chars()
+        columns[f"column {name}"] = values.set((values == "") | values.is_in(list(PLACEHOLDERS)), None)
     return {name: keys for name, keys in columns.items() if keys.null_count() < len(keys)}
 
 

@@ -65,7 +65,8 @@ def date_comparison(event: str) -> Comparison:
                 if smallest < largest
                 else f"{largest} year{'s' * (largest > 1)}"
             )
-            labels = [f"{span} earlier", f"{span} later"] if largest else ["same year"]
+            # Earlier and later are levels of their own: one file's ages may run high.
+            labels = [f"{span} apart"] * 2 if largest else ["same year"]
             levels += [level(label, rates[group], group, siblings) for label in labels]
             smallest = largest + 1
         levels += [level("one digit differs", 0.008, group, 0.002), level("far apart", 0.002, group, 0.008)]

@@ -52,6 +52,12 @@ class Forms(NamedTuple):
         """The first piece of each record's first form; -1 where it has none."""
         return np.where(np.diff(self.start) > 0, np.append(self.terms[0], -1)[self.start[:-1]], -1)
 
+    def take(self, rows: Ids) -> "Forms":
+        counts = self.counts(rows)
+        forms = spread(self.start.take(rows), counts)
+        start = np.append(0, counts.cumsum()).astype(np.int32)
+        return Forms(start, self.terms.take(forms, 1), self.discount.take(forms), self.role.take(forms))
+
     def adding(self, rows: Ids, terms: NDArray[np.int32], discount: Floats, role: Ids) -> "Forms":
         """With further forms for the sorted `rows`, after those that they have."""
         if not len(rows):

@@ -73,6 +73,9 @@ class Observed(NamedTuple):
         arrays = (None if array is None else array.take(pairs) for array in self[1:])
         return Observed(self.comparison, *arrays)  # type: ignore[arg-type]
 
+    def mirrored(self) -> "Observed":
+        return self._replace(left=self.right, right=self.left)
+
     def without(self, pairs: NDArray[np.bool_]) -> "Observed":
         """With these pairs as missing, because another comparison has counted their evidence."""
         return self._replace(level=self.level * ~pairs, surprise=self.surprise * ~pairs)

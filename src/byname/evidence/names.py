@@ -41,8 +41,8 @@ def _levels(different: float, group: int, siblings: bool) -> tuple[Level, ...]:
     rates = [*(NET_RATES[1:UNLIKE] * (1 - different) / (1 - DIFFERENT_RATE)).tolist(), different]
     kin = [*(NET_RATES[1:SIMILAR_SPELLING] * NAMESAKES).tolist(), None, None, None]
     whole = (
-        Level(*level, group, rate if siblings else None)
-        for *level, rate in zip(_LABELS, rates, kin, strict=True)
+        Level(label, rate, group, among_siblings if siblings else None)
+        for label, rate, among_siblings in zip(_LABELS, rates, kin, strict=True)
     )
     return (
         *whole,

@@ -13,6 +13,7 @@ from byname.evidence.dates import Dates
 from byname.evidence.forms import LENGTH, Forms, Pieces, forms_of
 from byname.nets.model import FIELDS
 from byname.nets.ranges import Ids, find
+from byname.nets.spellings import POWERS
 from byname.nets.terms import MAX_TEXT
 from byname.records import Records
 from byname.records.model import EVENTS
@@ -29,6 +30,12 @@ def numbers(values: pl.Series, vocabulary: pl.Series | Sequence[str]) -> Ids:
     known = pl.DataFrame({"value": vocabulary}, schema={"value": pl.String}).with_row_index("place")
     found = values.to_frame("value").join(known, on="value", how="left", maintain_order="left")
     return found["place"].cast(pl.Int32).fill_null(-1).to_numpy()
+
+
+def _coded(values: pl.Series) -> Ids:
+    if values.name == "uid":
+        return np.where(values.is_null(), -1, (values.hash().to_numpy() >> 1).astype(np.int64))
+    return numbers(values, SEXES if values.name == "sex" else SUFFIXES).astype(np.int8)
 
 
 def name_forms(owner: str, name_field: str, pieces: Pieces, size: int) -> Forms:
@@ -53,25 +60,18 @@ class Profiles:
         people, forms = records.people, {}
         for (owner, name_field), part in records.pieces.partition_by("owner", "field", as_dict=True).items():
             term = numbers(part["text"].str.head(MAX_TEXT), vocabularies[name_field])
-            pieces = Pieces(*(part[column].to_physical().to_numpy() for column in Pieces._fields[:-1]), term)
+            pieces = Pieces(*[*(part[name].to_physical().to_numpy() for name in Pieces._fields[:-1]), term])
             order = pieces.row.astype(np.int64) << 24 | pieces.name.astype(np.int64) << 8 | pieces.position
             if (np.diff(order) < 0).any():
                 pieces = Pieces(*(array[np.argsort(order, kind="stable")] for array in pieces))
             forms[f"{owner} {name_field}"] = name_forms(owner, name_field, pieces, len(people))
         known = [column for column in ("sex", "suffix", "uid") if people[column].null_count() < len(people)]
-        coded = {
-            "sex": lambda: numbers(people["sex"], SEXES).astype(np.int8),
-            "suffix": lambda: numbers(people["suffix"], SUFFIXES).astype(np.int8),
-            "uid": lambda: np.where(
-                people["uid"].is_null(), -1, (people["uid"].hash().to_numpy() >> 1).astype(np.int64)
-            ),
-        }
         return cls(
             len(people),
             forms,
             {event: dates for event in EVENTS if (dates := dates_of(people, event))},
             {name: numbers(keys, vocabularies[name]) for name, keys in place_columns(records, also).items()},
-            {column: coded[column]() for column in known},
+            {column: _coded(people[column]) for column in known},
         )
 
     def with_swaps(self, collection: Collection) -> "Profiles":
@@ -96,6 +96,25 @@ class Profiles:
                 rows, added, discount, own_forms.role[own_forms.start[rows]]
             )
         return Profiles(self.size, forms, self.dates, self.places, self.codes)
+
+    def take(self, rows: Ids) -> "Profiles":
+        parts: tuple[dict[str, Any], ...] = (self.forms, self.dates, self.places, self.codes)
+        forms, dates, places, codes = ({name: p.take(rows) for name, p in part.items()} for part in parts)
+        return Profiles(len(rows), forms, dates, places, codes)
+
+    def fingerprints(self) -> Ids:
+        """A number for each record that depends on all it says, and not on where it stands."""
+        columns = [days for _, dates in sorted(self.dates.items()) for days in dates]
+        columns += [values for _, values in sorted((self.places | self.codes).items())]
+        for _, forms in sorted(self.forms.items()):
+            mixed = POWERS[:LENGTH] @ (forms.terms + 1).astype(np.uint64)
+            total = np.append(np.uint64(0), np.cumsum(mixed ^ mixed >> np.uint64(29)))
+            columns.append(np.diff(total[forms.start]))
+        prints = np.zeros(self.size, np.uint64)
+        for column in columns:
+            prints = (prints + column.astype(np.uint64)) * POWERS[0]
+            prints ^= prints >> np.uint64(31)
+        return prints
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Every array by name, for storing."""

@@ -1,6 +1,5 @@
 """Estimating a linkage's parameters from its own pairs, by expectation and maximization."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
@@ -12,7 +11,7 @@ from byname.linkage.habits import habits_of
 from byname.linkage.households import household_weights
 from byname.linkage.priors import Prior, count_strata
 from byname.linkage.rates import Rates, count_levels
-from byname.linkage.scoring import Edges
+from byname.linkage.scoring import Edges, Progress, quietly
 from byname.nets.ranges import Flags, Floats, Ids
 
 ROUNDS = 12
@@ -20,6 +19,9 @@ ROUNDS = 12
 SETTLING = 4
 # Messages passed between rivals in each round, and at the end.
 MESSAGES, LAST_MESSAGES = 3, 25
+# Terms that come from more than the two records: a name, and the words for a gain and for a loss.
+HOUSEHOLD = ("household", "others of it are linked alike", "others of it are linked elsewhere")
+FAMILY = ("family", "", "could be a sibling's")
 
 
 class Contest(Protocol):
@@ -95,7 +97,7 @@ class Estimate(NamedTuple):
     rates: Rates
     # For each edge: the weight of each comparison; further terms by name; the odds beforehand, as a weight.
     weights: list[Floats]
-    further: dict[str, Floats]
+    further: dict[tuple[str, str, str], Floats]
     prior: Floats
     probability: Floats
 
@@ -111,7 +113,7 @@ def estimate(
     same: Flags,
     different: Flags,
     homes: tuple[Ids, Ids] | None = None,
-    progress: Callable[[str], None] = lambda _: None,
+    progress: Progress = quietly,
 ) -> Estimate:
     """The probability of each edge. The edges known to be the `same` person, or `different` ones, stay so."""
     rates, habits, probability = Rates.default(collection), habits_of(edges.observed, collection), None
@@ -122,8 +124,8 @@ def estimate(
             for place, habit in habits.items():
                 weights[place] = habit.raised(weights[place], probability)
             if homes:
-                further["household"] = household_weights(edges.a, edges.b, homes, probability)
-        further["may be a sibling"] = rates.doubt(edges.observed, weights, contest.field_size)
+                further[HOUSEHOLD] = household_weights(edges.a, edges.b, homes, probability)
+        further[FAMILY] = rates.doubt(edges.observed, weights, contest.field_size)
         result = Estimate(rates, weights, further, contest.prior(edges, probability), np.zeros(0))
         bits = np.minimum(result.total() + result.prior, rivals.MOST_BITS - 12)
         bits[same], bits[different] = rivals.MOST_BITS, -200

@@ -75,7 +75,7 @@ class Rates:
 
         However rare a family's names are, only what is a person's own tells them from their siblings.
         """
-        as_siblings = np.float32(np.log2(SIBLINGS / (records + SIBLINGS)))
+        as_siblings = np.full(len(weights[0]), np.log2(SIBLINGS / (records + SIBLINGS)), np.float32)
         for seen, weight in zip(observed, weights, strict=True):
             rates = seen.comparison.sibling_rates
             if seen.comparison.family:
@@ -84,5 +84,5 @@ class Rates:
                 as_siblings = as_siblings + np.nan_to_num(
                     seen.weights(rates / self._spread(seen)), copy=False
                 )
-        doubt: Floats = -np.log2(1 + np.exp2(np.minimum(as_siblings, 120))) + np.zeros_like(weights[0])
+        doubt: Floats = -np.log2(1 + np.exp2(np.minimum(as_siblings, 120)))
         return doubt

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from byname.errors import BynameError
 from byname.nets.ranges import Flags, Floats, Ids, find, pack
 
 # Odds are held within this many bits of even, so that a sum less one of its terms stays accurate.
@@ -62,6 +63,11 @@ def leading(rows: Ids, probability: Floats) -> tuple[Flags, Flags]:
     np.maximum.at(best, rows, probability)
     top = probability >= best.take(rows) * (1 - TIE)
     return top, top & (np.bincount(rows, top).take(rows) > 1)
+
+
+def check_precision(precision: float | None) -> None:
+    if precision is not None and not 0 < precision <= 1:
+        raise BynameError(f"A precision of {precision} is not a fraction. Give one such as 0.98.")
 
 
 def cut(probability: Floats, expected_matches: float, precision: float | None) -> float:

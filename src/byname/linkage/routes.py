@@ -106,8 +106,8 @@ def _route_pairs(
         )
 
 
-def candidate_pairs(left: Tokens, right: Tokens, sizes: tuple[int, int], *, within: bool) -> tuple[Ids, Ids]:
-    """The pairs of rows that any route finds, in order. `within` one file, each pair is listed once."""
+def candidate_pairs(left: Tokens, right: Tokens, sizes: tuple[int, int], *, within: bool) -> Ids:
+    """The pairs of rows that any route finds, packed and in order. `within` one file, each pair is listed once."""
     small = small_block(sum(sizes), within=within)
     ours, theirs = (
         {
@@ -133,5 +133,5 @@ def candidate_pairs(left: Tokens, right: Tokens, sizes: tuple[int, int], *, with
 
     if sizes[0] * sizes[1] <= ALL_PAIRS:
         a, b = np.indices(sizes).reshape(2, -1)
-        return (a[a < b], b[a < b]) if within else (a, b)
-    return unpack(distinct(np.concatenate(on_all_cores(along, ROUTES))))
+        return pack(a, b)[a < b] if within else pack(a, b)
+    return distinct(np.concatenate(on_all_cores(along, ROUTES)))

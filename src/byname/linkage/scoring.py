@@ -8,12 +8,19 @@ import numpy as np
 from byname.cores import on_all_cores
 from byname.evidence.levels import Observed, joined
 from byname.evidence.pairs import Evidence
-from byname.nets.ranges import Flags, Ids, find, pack
+from byname.nets.ranges import Flags, Floats, Ids, distinct, find, pack, unpack
 
 BATCH = 1 << 17
 # A pair is dropped when, under the default rates, its odds are this many bits below even. What the files
 # then teach about themselves moves a pair by less.
 MARGIN = 10.0
+
+# Is told, in a few words, what a long run is doing.
+Progress = Callable[[str], None]
+
+
+def quietly(_step: str) -> None:
+    pass
 
 
 class Edges(NamedTuple):
@@ -25,6 +32,10 @@ class Edges(NamedTuple):
 
     def take(self, pairs: Ids) -> "Edges":
         return Edges(self.a.take(pairs), self.b.take(pairs), [seen.take(pairs) for seen in self.observed])
+
+    def weight(self) -> Floats:
+        """Under the default rates."""
+        return sum((seen.weights() for seen in self.observed), np.zeros(len(self.a), np.float32))
 
     def among(self, pairs: Ids) -> Flags:
         """Which edges are among the sorted, packed `pairs`."""
@@ -39,7 +50,7 @@ def least_weight(records: int) -> float:
 def score(evidence: Evidence, a: Ids, b: Ids, floor: float, *, keep: Flags | None = None) -> Edges:
     """The pairs of one batch that weigh at least `floor`, and those marked to `keep`."""
     edges = Edges(a, b, evidence.observe(a, b))
-    kept = sum((seen.weights() for seen in edges.observed), np.zeros(len(a), np.float32)) >= floor
+    kept = edges.weight() >= floor
     return edges.take(np.flatnonzero(kept if keep is None else kept | keep))
 
 
@@ -48,14 +59,14 @@ def concatenated(batches: list[Edges]) -> Edges:
     return Edges(np.concatenate(a), np.concatenate(b), joined(list(observed)))
 
 
-def score_all(
-    evidence: Evidence, a: Ids, b: Ids, floor: float, keep: Ids, progress: Callable[[str], None]
-) -> Edges:
-    """`score` for any number of pairs. `keep` are sorted, packed pairs."""
+def score_all(evidence: Evidence, pairs: Ids, floor: float, keep: Ids, progress: Progress) -> Edges:
+    """`score` for any number of sorted, packed `pairs`, and for those to `keep`."""
+    if len(keep):
+        pairs = distinct(np.concatenate([pairs, keep]))
 
     def of_batch(first: int) -> Edges:
-        progress(f"Weighing {len(a):,} pairs: {first / max(len(a), 1):.0%}")
-        x, y = a[first : first + BATCH], b[first : first + BATCH]
-        return score(evidence, x, y, floor, keep=find(keep, pack(x, y)) >= 0)
+        progress(f"Weighing {len(pairs):,} pairs: {first / max(len(pairs), 1):.0%}")
+        batch = pairs[first : first + BATCH]
+        return score(evidence, *unpack(batch), floor, keep=find(keep, batch) >= 0)
 
-    return concatenated(on_all_cores(of_batch, range(0, max(len(a), 1), BATCH)))
+    return concatenated(on_all_cores(of_batch, range(0, max(len(pairs), 1), BATCH)))

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Ids = NDArray[np.integer[Any]]
-Floats = NDArray[np.floating[Any]]
+# These say what an array holds. NumPy's own annotations lose that in `bincount` and in matrix products.
+Ids = NDArray[Any]
+Floats = NDArray[Any]
 Flags = NDArray[np.bool_]
 
 

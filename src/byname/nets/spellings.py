@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ WIDTH = MAX_LETTERS + 2
 ALPHABET = 27
 
 Letters = NDArray[np.uint8]
-Hashes = NDArray[np.uint64]
+Hashes = NDArray[Any]
 
 _CODES = np.zeros(256, np.uint8)
 _CODES[ord("a") : ord("z") + 1] = _CODES[ord("A") : ord("Z") + 1] = np.arange(1, ALPHABET)

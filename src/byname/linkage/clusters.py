@@ -1,0 +1,117 @@
+"""From weighed pairs to people. Groups join when they agree as wholes, so unlike records are never chained."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from byname.linkage.rivals import odds_of
+from byname.nets.ranges import Flags, Floats, Ids, distinct, find, numbered, pack, run_starts, spread, unpack
+from byname.nets.spellings import POWERS
+
+# Two records that both resemble a third are compared with each other, for this many of its best edges.
+MOST_NEIGHBOURS = 10
+# Two groups' log odds are this much their best pair's, and for the rest the mean of all their pairs.
+# Records with little in them pull the mean towards nothing, and the best pair alone would chain.
+BEST_PART = 0.3
+# In that mean, no pair counts for more or less than this, and a pair that was never weighed for the third.
+MOST_BITS, LEAST_BITS, UNWEIGHED_BITS = 15.0, -15.0, -4.0
+# Two groups that both resemble a third are rivals when their own log odds are below this.
+UNLIKE_BITS = -6.0
+
+
+def _ranks(rows: Ids) -> Ids:
+    starts = run_starts(rows)
+    return np.arange(len(rows)) - np.repeat(starts, np.diff(starts, append=len(rows)))
+
+
+def closing_pairs(a: Ids, b: Ids, weight: Floats) -> Ids:
+    """The sorted, packed pairs of records that have a neighbour in common through the edges (a, b)."""
+    rows, others = np.r_[a, b], np.r_[b, a]
+    order = np.lexsort((others, -np.r_[weight, weight], rows))
+    rank = _ranks(rows[order])
+    others, rank = others[order][rank < MOST_NEIGHBOURS], rank[rank < MOST_NEIGHBOURS]
+    x, y = np.repeat(others, rank), others[spread(np.arange(len(rank)) - rank, rank)]
+    return distinct(pack(np.minimum(x, y), np.maximum(x, y)))
+
+
+class _Ties(NamedTuple):
+    """What the edges between each two groups say. A group goes by its first record, and `a < b`."""
+
+    a: Ids
+    b: Ids
+    best: Floats
+    total: Floats
+    count: Floats
+    barred: Flags
+
+    def between(self, groups: Ids) -> "_Ties":
+        """The same for the larger `groups`, without those that have nothing left to join."""
+        x, y = groups[self.a], groups[self.b]
+        hopeful, open_ = (x != y) & ~self.barred & (self.best > UNLIKE_BITS), np.zeros(len(groups), bool)
+        open_[x[hopeful]] = open_[y[hopeful]] = True
+        kept = np.flatnonzero((x != y) & open_[x] & open_[y])
+        pairs, place = numbered(pack(np.minimum(x, y), np.maximum(x, y))[kept])
+        best = np.full(len(pairs), -np.inf)
+        np.maximum.at(best, place, self.best[kept])
+        total, count, barred = (np.bincount(place, values[kept], len(pairs)) for values in self[3:])
+        return _Ties(*unpack(pairs), best, total, count, barred > 0)
+
+    def bits(self, sizes: Ids) -> Floats:
+        pairs = sizes[self.a] * sizes[self.b]
+        mean = (self.total + UNWEIGHED_BITS * (pairs - self.count)) / pairs
+        mixed = np.where(pairs == 1, self.best, BEST_PART * self.best + (1 - BEST_PART) * mean)
+        return np.where(self.barred, -np.inf, mixed)
+
+
+def _choices(ties: _Ties, bits: Floats, least: float) -> tuple[Ids, Ids, Floats]:
+    """Each group's best other group, and the probability of that choice against its rivals and against none."""
+    likely = np.flatnonzero(bits > UNLIKE_BITS)
+    rows, others = np.r_[ties.a[likely], ties.b[likely]], np.r_[ties.b[likely], ties.a[likely]]
+    strength = np.tile(bits[likely], 2)
+    # Equal edges are taken in a scrambled order, or a thousand copies of one record would take a thousand rounds.
+    scrambled = pack(ties.a, ties.b)[likely].astype(np.uint64) * POWERS[0]
+    order = np.lexsort((np.tile(scrambled ^ scrambled >> np.uint64(32), 2) * POWERS[0], -strength, rows))
+    rows, others, odds = rows[order], others[order], odds_of(strength[order])
+    rank = _ranks(rows)
+    first, starts = np.arange(len(rows)) - rank, np.flatnonzero(rank == 0)
+    mutual = find(
+        pack(ties.a, ties.b), pack(np.minimum(others, others[first]), np.maximum(others, others[first]))
+    )
+    unlike = np.where(mutual >= 0, 1 / (1 + odds_of(bits[mutual] - UNLIKE_BITS)), 0)
+    chance = odds[starts] / (1 + odds[starts] + np.bincount(first, odds * unlike, len(rows))[starts])
+    sure = chance >= least
+    return rows[starts][sure], others[starts][sure], chance[sure]
+
+
+def _connected(a: Ids, b: Ids, size: int) -> Ids:
+    groups = np.arange(size)
+    while (groups[a] != groups[b]).any():
+        x, y = groups[a], groups[b]
+        np.minimum.at(groups, np.maximum(x, y), np.minimum(x, y))
+        while (groups[groups] != groups).any():
+            groups = groups[groups]
+    return groups
+
+
+def cluster(
+    size: int, a: Ids, b: Ids, bits: Floats, *, same: Flags, barred: Flags, least: float
+) -> tuple[Ids, Floats]:
+    """Each record's group, named by its first record; and the probability of each join that was made.
+
+    The edges (a, b) have the log odds `bits`. In each round, the groups that are each other's best choice join,
+    if that is at `least` so probable. Nothing passes between components that no edge connects.
+    """
+    groups, joins = _connected(a[same], b[same], size), []
+    joins.append(np.ones(np.count_nonzero(groups != np.arange(size))))
+    ties = _Ties(a, b, bits, np.clip(bits, LEAST_BITS, MOST_BITS), np.ones(len(a)), barred).between(groups)
+    while len(ties.a):
+        chooser, chosen, chance = _choices(ties, ties.bits(np.bincount(groups, minlength=size)), least)
+        back = find(chooser, chosen)
+        mutual = np.flatnonzero((back >= 0) & (chosen[back] == chooser) & (chooser < chosen))
+        if not len(mutual):
+            break
+        joins.append(np.minimum(chance[mutual], chance[back[mutual]]))
+        merged = np.arange(size)
+        merged[chosen[mutual]] = chooser[mutual]
+        groups, ties = merged[groups], ties.between(merged)
+    return groups, np.concatenate(joins)

@@ -1,0 +1,86 @@
+"""The records on one side of a linkage, in an order that does not depend on how they were listed."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from byname.errors import BynameError
+from byname.evidence.collection import Collection
+from byname.evidence.profiles import Profiles
+from byname.nets.ranges import Ids
+from byname.records import Records, read
+
+
+def read_side(source: Any, frame_name: str) -> Records:
+    """A file, a frame or `Records`, checked for what linking needs. A frame goes by `frame_name`."""
+    records = read(source, name=None if isinstance(source, str | os.PathLike) else frame_name)
+    if not len(records):
+        name = os.fspath(source) if isinstance(source, str | os.PathLike) else frame_name
+        raise BynameError(f"{name}: it holds no records, so there is nothing to link. Check the file.")
+    return records
+
+
+def source_of(records: Records) -> str:
+    return ", ".join(records.people["source"].unique(maintain_order=True))
+
+
+def check_common_names(files: Sequence[Records]) -> None:
+    """Refuse files of which one shares no field of a name with the others."""
+    fields = [set(file.pieces.filter(owner="self")["field"].unique()) for file in files]
+    for place, (file, own) in enumerate(zip(files, fields, strict=True)):
+        others = set().union(*fields[:place], *fields[place + 1 :]) if len(files) > 1 else own
+        if not own:
+            raise BynameError(
+                f"{source_of(file)}: no record has a name. See how the file is understood with `byname read`."
+            )
+        if others and not own & others:
+            held = {"given": "given names", "surname": "surnames"}
+            raise BynameError(
+                f"{source_of(file)} has only {held[own.pop()]} and the other records only {held[others.pop()]}, "
+                "so there is nothing to compare. Name the missing column with --column."
+            )
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Sums of floating-point numbers depend on their order, so the records are sorted by what they say."""
+
+    records: Records
+    # The row of `records` that stands at each place of `profiles`.
+    rows: Ids
+    profiles: Profiles
+    # The same for any order of the rows.
+    fingerprint: int
+
+    @classmethod
+    def of(cls, records: Records, collection: Collection, also: Sequence[str]) -> Self:
+        profiles = Profiles.of(records, collection.vocabularies, also=also)
+        prints, surnames = profiles.fingerprints(), profiles.forms.get("self surname")
+        # Namesakes side by side are compared while they are in the processor's cache.
+        lead = np.zeros(len(records), np.int32) if surnames is None else surnames.first_terms()
+        key = (lead + 1).astype(np.uint64) << np.uint64(40) | prints >> np.uint64(24)
+        keys = records.people.select(pl.Series("key", key), "id", "source")
+        rows = keys.select(pl.arg_sort_by(keys.columns)).to_series().to_numpy().astype(np.intp)
+        return cls(records, rows, profiles.take(rows).with_swaps(collection), int(prints.sum()))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def places(self) -> Ids:
+        """Where each row of `records` stands."""
+        places = np.empty_like(self.rows)
+        places[self.rows] = np.arange(len(self.rows))
+        return places
+
+    def people(self, places: Ids, *columns: str) -> pl.DataFrame:
+        return self.records.people.select(columns)[self.rows.take(places)]
+
+    def numbered(self, *columns: str) -> Ids:
+        """A number for each distinct value of these columns together; -1 where the last is missing."""
+        value = pl.when(pl.col(columns[-1]).is_not_null()).then(pl.struct(columns))
+        numbers = self.records.people.select(value.rank("dense").cast(pl.Int64).fill_null(0) - 1)
+        return numbers.to_series().to_numpy().take(self.rows)
