@@ -8,19 +8,19 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
-import numpy as np
 import polars as pl
 
+from byname.distinct import numbered
 from byname.errors import BynameError
 from byname.names import lexicon
 from byname.names.grammar import lay_out
 from byname.names.layout import Layout, spaced
 from byname.names.leaning import MAX_LEAN, SEXES, leaning, table
 from byname.names.limits import MAX_NAME_LENGTH, check_length
+from byname.names.order import customs_of
 from byname.names.single import check_field
 from byname.names.tokens import CHUNK, MIN_ROOT_LETTERS, SHORT_LETTERS, Shape, tokens_of
 from byname.names.words import Pattern, Trait, needs_frequencies, trait_of
-from byname.places import check_region
 
 OWNER = pl.Enum(["self", "father", "mother", "spouse", "child"])
 FIELD = pl.Enum(["given", "surname"])
@@ -60,20 +60,32 @@ def parse_column(
     check_field(field)
     if regions is not None and len(regions) != len(cells):
         raise BynameError(f"There are {len(cells)} names but {len(regions)} regions. Give one for each name.")
-    rows = pl.DataFrame({"name": cells.cast(pl.String).fill_null("")}).with_columns(
-        region=pl.lit("") if regions is None else regions.cast(pl.String).fill_null("")
-    )
-    keys = ["name"] if regions is None else ["name", "region"]
-    distinct = rows.unique(keys).with_row_index("distinct")
-    for name in distinct.filter(pl.col("name").str.len_bytes() > MAX_NAME_LENGTH)["name"]:
+    names, numbers = numbered(cells.cast(pl.String).fill_null(""))
+    for name in names.filter(names.str.len_bytes() > MAX_NAME_LENGTH).sort():
         check_length(name)
-    parsed = _parse_distinct(distinct, field)
-    rows = rows.join(distinct, on=keys, how="left", maintain_order="left").select("distinct")
-    pieces = rows.with_row_index("cell").join(parsed.pieces, on="distinct", maintain_order="left_right")
-    return ParsedColumn(parsed.cells[rows["distinct"]], pieces.drop("distinct"))
+    customs, custom = _customs(regions)
+    distinct = pl.DataFrame({"name": names, "custom": pl.zeros(len(names), _NUMBER, eager=True)})
+    if len(customs) > 1:
+        pairs = numbers.cast(pl.UInt64) * len(customs) + custom
+        met = pairs.unique()
+        distinct = pl.DataFrame({"name": names.gather(met // len(customs)), "custom": met % len(customs)})
+        index = pl.zeros(len(names) * len(customs), _NUMBER, eager=True)
+        numbers = index.scatter(met, pl.int_range(len(met), dtype=_NUMBER, eager=True)).gather(pairs)
+    parsed = _parse_distinct(distinct.with_row_index("distinct"), field, customs)
+    rows = numbers.to_frame("distinct").with_row_index("cell")
+    pieces = rows.join(parsed.pieces, on="distinct", maintain_order="left_right")
+    return ParsedColumn(parsed.cells[numbers], pieces.drop("distinct"))
 
 
-def _parse_distinct(cells: pl.DataFrame, field: str | None) -> ParsedColumn:
+def _customs(regions: pl.Series | None) -> tuple[list[frozenset[str]], pl.Series]:
+    """The different customs of the regions, which are few, and each row's index among them."""
+    texts, numbers = numbered(pl.Series([""]) if regions is None else regions.cast(pl.String).fill_null(""))
+    found: dict[frozenset[str], int] = {}
+    indexes = [found.setdefault(customs_of(region), len(found)) for region in texts]
+    return list(found), pl.Series(indexes, dtype=_NUMBER).gather(numbers)
+
+
+def _parse_distinct(cells: pl.DataFrame, field: str | None, customs: list[frozenset[str]]) -> ParsedColumn:
     chunks = (
         cells.select("distinct", chunk=pl.col("name").str.extract_all(CHUNK)).explode("chunk").drop_nulls()
     )
@@ -89,11 +101,11 @@ def _parse_distinct(cells: pl.DataFrame, field: str | None) -> ParsedColumn:
         .agg(pl.col("start").first(), "code")
     )
     cells = cells.join(codes, on="distinct", how="left", maintain_order="left")
-    patterns = cells.select("code", "region").drop_nulls().unique().with_row_index("pattern")
-    cells = cells.join(patterns, on=["code", "region"], how="left", maintain_order="left")
+    patterns = cells.select("code", "custom").drop_nulls().unique().with_row_index("pattern")
+    cells = cells.join(patterns, on=["code", "custom"], how="left", maintain_order="left")
     cells = cells.select("distinct", "pattern", "start")
 
-    facts, slots, written = _layouts(patterns, traits, field)
+    facts, slots, written = _layouts(patterns, traits, field, customs)
     texts = pl.concat([vocabulary[form] for form in _FORMS], rechunk=True)
 
     def filled(template: pl.DataFrame) -> pl.DataFrame:
@@ -178,12 +190,12 @@ def _traits(
             found = _packed_leanings(vocabulary["respelled"].gather(rows["token"]))
             packed = packed.scatter(rows["index"], packed.gather(rows["index"]) + found)
     numbers: dict[Trait, int] = {}
-    codes = np.zeros(len(shapes) * _LEANS * len(SEXES), np.uint32)
+    codes = [0] * (len(shapes) * _LEANS * len(SEXES))
     for value in packed.unique():
         rest, sex = divmod(value, len(SEXES))
         shape, lean = divmod(rest, _LEANS)
         codes[value] = numbers.setdefault(trait_of(shapes[shape], lean - MAX_LEAN, sex), len(numbers))
-    return pl.Series(codes[packed.to_numpy()]), list(numbers)
+    return pl.Series(codes, dtype=_NUMBER).gather(packed), list(numbers)
 
 
 def _packed_leanings(texts: pl.Series) -> pl.Series:
@@ -199,15 +211,16 @@ def _leanings() -> pl.DataFrame:
     return pl.read_csv(table(), separator="\t", has_header=False, schema=schema)
 
 
-def _layouts(patterns: pl.DataFrame, traits: list[Trait], field: str | None) -> tuple[pl.DataFrame, ...]:
+def _layouts(
+    patterns: pl.DataFrame, traits: list[Trait], field: str | None, customs: list[frozenset[str]]
+) -> tuple[pl.DataFrame, ...]:
     """For each pattern: its sex and suffix, the tokens of its pieces, and those of its written fields."""
-    regions = {region: check_region(region) if region else None for region in patterns["region"].unique()}
     facts: list[_Row] = []
     slots: list[_Row] = []
     written: list[_Row] = []
-    for number, codes, region in patterns.iter_rows():
+    for number, codes, custom in patterns.iter_rows():
         pattern = tuple(traits[code] for code in codes)
-        layout = lay_out(pattern, field, regions[region])
+        layout = lay_out(pattern, field, customs[custom])
         facts.append((number, layout.sex, layout.generation))
         slots += _slot_rows(number, layout)
         written += _written_rows(number, layout, pattern)

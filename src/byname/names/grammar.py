@@ -13,13 +13,12 @@ from byname.names.order import assign_fields
 from byname.names.roles import assign_roles, place_asides
 from byname.names.units import Unit, is_particle, units_of, with_trailing_particles
 from byname.names.words import LIKELY, SURE, Pattern, Word, words_of
-from byname.places import REGIONS
 
 
 @lru_cache(maxsize=4096)
-def lay_out(pattern: Pattern, field: str | None, region: str | None) -> Layout:
+def lay_out(pattern: Pattern, field: str | None, languages: frozenset[str]) -> Layout:
     """How to read every name of this pattern. The result is shared: do not change it."""
-    return _person(words_of(pattern, field), frozenset(REGIONS.get(region or "", ())))
+    return _person(words_of(pattern, field), languages)
 
 
 def _person(words: list[Word], languages: frozenset[str]) -> Layout:

@@ -5,12 +5,21 @@ from dataclasses import replace
 from byname.names.layout import Layout
 from byname.names.units import Part, Unit
 from byname.names.words import LIKELY, SURE, Word
+from byname.places import REGIONS, check_region
 
 IBERIAN = frozenset({"es", "pt", "ca"})
 NORDIC = frozenset({"no", "sv", "da", "is", "fi"})
 EAST_ASIAN = frozenset({"zh", "ko", "vi", "ja"})
+SURNAME_FIRST = EAST_ASIAN | {"hu"}
 # Few names are written surname first without a comma, so the leans must differ by odds of hundreds to one.
 REVERSING_GAP = 4
+
+
+def customs_of(region: str | None) -> frozenset[str]:
+    """Those languages of a region, or of a place's region, that have rules of their own here."""
+    if not region:
+        return frozenset()
+    return (IBERIAN | NORDIC | SURNAME_FIRST).intersection(REGIONS[check_region(region)])
 
 
 def assign_fields(units: list[Unit], layout: Layout, languages: frozenset[str]) -> list[Unit]:
@@ -108,7 +117,7 @@ def _is_surname_first_by_custom(first: Unit, last: Unit, languages: frozenset[st
         is_foreign = last.lean == 0 or len(last.parts) > 1 or bool(languages & EAST_ASIAN)
         if not is_rival and (is_foreign or first.lean == -SURE or first.head.language == "vi"):
             return True
-    return bool(languages & {"hu", *EAST_ASIAN}) and first.lean <= last.lean and first.lean < LIKELY
+    return bool(languages & SURNAME_FIRST) and first.lean <= last.lean and first.lean < LIKELY
 
 
 def _first_surname(units: list[Unit], layout: Layout, languages: frozenset[str]) -> int:

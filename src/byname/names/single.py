@@ -6,9 +6,9 @@ from byname.names.layout import Layout, spaced
 from byname.names.leaning import leaning
 from byname.names.limits import check_length
 from byname.names.model import Name, Piece
+from byname.names.order import customs_of
 from byname.names.tokens import Token, tokenize
 from byname.names.words import Pattern, needs_frequencies, trait_of
-from byname.places import check_region
 
 
 def check_field(field: str | None) -> None:
@@ -29,7 +29,7 @@ def parse_name(text: str, *, field: str | None = None, region: str | None = None
         pattern = tuple(trait_of(token.shape, *leaning(token.respelled)) for token in tokens)
     else:
         pattern = tuple(trait_of(token.shape, 0, 0) for token in tokens)
-    return _name(lay_out(pattern, field, check_region(region) if region else None), tokens, pattern)
+    return _name(lay_out(pattern, field, customs_of(region)), tokens, pattern)
 
 
 def _name(layout: Layout, tokens: list[Token], pattern: Pattern) -> Name:

@@ -6,6 +6,7 @@ from functools import cache
 import polars as pl
 
 from byname.data import rows
+from byname.distinct import numbered
 
 # Up to this many cells, such as those of a query, plain Python is quicker than a pass through Polars.
 FEW_ROWS = 30
@@ -36,6 +37,17 @@ def trimmed(text: pl.Expr) -> pl.Expr:
     """The text without the spaces around it; null if nothing else is there."""
     bare = text.str.strip_chars(_SPACES)
     return pl.when(bare != "").then(bare)
+
+
+def trimmed_column(cells: pl.Series) -> pl.Series:
+    """`trimmed` for a column. Its first and last byte show that most cells do not need it."""
+    data = pl.first().cast(pl.Binary)
+    plain = [data.bin.get(at, null_on_oob=True).is_between(ord("!"), ord("~")) for at in (0, -1)]
+    is_clean = pl.first().is_null() | (plain[0] & plain[1]).fill_null(False)
+    rows = cells.to_frame().select(~is_clean).to_series().arg_true()
+    if rows.is_empty():
+        return cells
+    return cells.clone().scatter(rows, cells.gather(rows).to_frame().select(trimmed(pl.first())).to_series())
 
 
 def joined(columns: list[pl.Series], separator: str = " ") -> pl.Series:
@@ -70,8 +82,9 @@ def _meanings() -> dict[str, str]:
 
 def read_sexes(cells: pl.Series, header: str) -> tuple[pl.Series, pl.Series]:
     """Each cell's sex as "M", "F" or null, and whether the cell says something else."""
-    keys = {cell: _key(cell) for cell in cells.unique().drop_nulls()}
-    used = set(keys.values())
+    texts, numbers = numbered(cells)
+    keys = [_key(text) for text in texts]
+    used = set(keys)
     meanings = _meanings()
     # Beside H (hombre), or V (varón) under a Spanish header, M is mujer.
     if "f" not in used and ("h" in used or ("v" in used and _key(header).startswith(("sexo", "genero")))):
@@ -79,12 +92,10 @@ def read_sexes(cells: pl.Series, header: str) -> tuple[pl.Series, pl.Series]:
     # Where the codes are 0 and 1, no convention says which is which.
     if "0" in used and "2" not in used:
         meanings = {**meanings, "0": "", "1": ""}
-    sexes = {cell: meanings[key] for cell, key in keys.items() if meanings.get(key) in ("M", "F")}
-    unread = [cell for cell, key in keys.items() if cell not in sexes and meanings.get(key) != "unknown"]
-    if len(cells) <= FEW_ROWS:
-        found = pl.Series([sexes.get(cell) for cell in cells], dtype=pl.String)
-        return found, pl.Series([cell in unread for cell in cells], dtype=pl.Boolean)
-    return cells.replace_strict(sexes, default=None, return_dtype=pl.String), cells.is_in(unread)
+    said = [meanings.get(key) for key in keys]
+    sexes = pl.Series([meaning if meaning in ("M", "F") else None for meaning in said], dtype=pl.String)
+    unread = pl.Series([meaning not in ("M", "F", "unknown") for meaning in said], dtype=pl.Boolean)
+    return sexes.gather(numbers), unread.gather(numbers).fill_null(False)
 
 
 def filled_down(cells: pl.Series) -> pl.Series:

@@ -5,7 +5,15 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from byname.errors import BynameError
-from byname.records.cells import as_text, ditto_count, filled_down, first_known, joined, read_sexes, trimmed
+from byname.records.cells import (
+    as_text,
+    ditto_count,
+    filled_down,
+    first_known,
+    joined,
+    read_sexes,
+    trimmed_column,
+)
 from byname.records.events import place_columns, unread_note
 from byname.records.flat_events import table_dates, table_places
 from byname.records.flat_names import table_names
@@ -56,7 +64,7 @@ def _field_cells(
     """The trimmed text of each field's columns, filled down where the user asks."""
     filling = {at for column in fill for at in (chosen.get(str(column)) or [locate(column, table, source)])}
     used = sorted({at for positions in chosen.values() for at in positions})
-    texts = pl.DataFrame([as_text(table.frame[:, at]) for at in used]).select(trimmed(pl.all()).name.keep())
+    texts = [trimmed_column(as_text(table.frame.to_series(at))) for at in used]
     cells = {
         at: filled_down(column) if at in filling else column for at, column in zip(used, texts, strict=True)
     }

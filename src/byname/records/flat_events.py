@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from byname.distinct import for_each_text
 from byname.records.cells import first_known, joined
 from byname.records.events import births_from_ages, date_columns, first_dated, read_dates
 from byname.records.headers import DATE_PARTS, PLACE_PARTS, TABLE_EVENTS
@@ -56,7 +57,8 @@ def _date_texts(parts: dict[str, pl.Series]) -> list[pl.Series]:
     years = parts["year"]
     if years.str.len_bytes().gt(4).any():
         # A spreadsheet may have shown the year 1840 as 1840.0 or as 1,840.
-        years = years.str.replace("^([0-9])[., \u00a0\u202f']?([0-9]{3})(?:[.,]0{1,2})?$", "${1}${2}")
+        plain = pl.first().str.replace("^([0-9])[., \u00a0\u202f']?([0-9]{3})(?:[.,]0{1,2})?$", "${1}${2}")
+        years = for_each_text(years, lambda texts: texts.to_frame().select(plain)).to_series()
     if len(parts) == 1:
         return [years]
     if "month" in parts and "date" in parts and parts["date"].str.contains("^[0-9]{1,2}$").all():

@@ -102,7 +102,9 @@ def _each_once(columns: list[pl.Series]) -> pl.Series:
     """The cells joined, but for one that only repeats an earlier cell of its row."""
     for at, cells in enumerate(columns[1:], 1):
         for earlier in columns[:at]:
-            cells = cells.set((cells.str.to_lowercase() == earlier.str.to_lowercase()).fill_null(False), None)
+            both = (cells.is_not_null() & earlier.is_not_null()).arg_true()
+            same = cells.gather(both).str.to_lowercase() == earlier.gather(both).str.to_lowercase()
+            cells = cells.clone().scatter(both.filter(same), None)
         columns[at] = cells
     return joined(columns)
 

@@ -47,7 +47,8 @@ def read_workbook(data: bytes, wanted: Wanted, source: str) -> Table:
 
     rows = _rows(sheets[name])
     header_at = find_header(rows[wanted.skip :][:HEAD_ROWS], wanted)
-    _fill_merged(rows, sheets[name], first=wanted.skip + (0 if header_at is None else header_at + 1))
+    if not is_ods:
+        _fill_merged(rows, sheets[name], first=wanted.skip + (0 if header_at is None else header_at + 1))
     rows = rows[wanted.skip :]
     below = rows if header_at is None else rows[header_at + 1 :]
     columns = range(len(rows[0]) if rows else 0)

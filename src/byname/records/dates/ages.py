@@ -7,6 +7,7 @@ from functools import cache
 import polars as pl
 
 from byname.data import rows
+from byname.distinct import for_each_text
 from byname.records.dates.ranges import LONGEST_DATE, MARGINS
 from byname.records.dates.words import letters, meanings, plain
 
@@ -27,13 +28,12 @@ def parse_age_column(cells: pl.Series) -> pl.DataFrame:
 
     Both are null for a cell that is no age; max_days alone is null for "over 21".
     """
-    cells = cells.cast(pl.String).alias("text")
-    ages = pl.DataFrame(
-        [(text, *age) for text in cells.drop_nulls().unique() if (age := _parse_age(text))],
-        schema={"text": pl.String, "min_days": pl.Int32, "max_days": pl.Int32},
-        orient="row",
-    )
-    return cells.to_frame().join(ages, on="text", how="left", maintain_order="left").drop("text")
+    return for_each_text(cells, _parse_ages)
+
+
+def _parse_ages(texts: pl.Series) -> pl.DataFrame:
+    ages = [_parse_age(text) or (None, None) for text in texts]
+    return pl.DataFrame(ages, schema={"min_days": pl.Int32, "max_days": pl.Int32}, orient="row")
 
 
 @cache

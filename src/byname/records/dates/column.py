@@ -2,11 +2,14 @@
 
 import polars as pl
 
+from byname.distinct import for_each_text
 from byname.records.dates.points import Order
 from byname.records.dates.ranges import LATEST_YEAR, MARGINS, parse_date
 from byname.records.dates.words import is_missing, meanings
 
 RANGE = {"start": pl.Int32, "end": pl.Int32, "year": pl.Int32}
+# Up to this many distinct dates, reading each is quicker than setting up the expressions below.
+FEW_DATES = 150
 
 _ISO = r"^(\d{4}-\d\d-\d\d)(?:[ T]\d\d:\d\d:\d\d(?:\.\d+)?)?$"
 _GEDCOM = r"^(?:(?<word>abt|cal|est|bef|aft) )?(?:(?<day>\d\d?) )?(?<month>[a-z]{3} \d{4})$"
@@ -19,22 +22,21 @@ def parse_date_column(cells: pl.Series) -> pl.DataFrame:
     A cell is impossible if it says something that is no date. If some numeric dates can only be day first,
     and none only month first (or the reverse), all are read that way.
     """
-    cells = cells.cast(pl.String).alias("text")
-    texts = cells.drop_nulls().unique()
+    return for_each_text(cells, _parse_dates).with_columns(pl.col("impossible").fill_null(False))
+
+
+def _parse_dates(texts: pl.Series) -> pl.DataFrame:
     order = _proven_order(texts)
-    usual = _read_usual(texts, order)
+    usual = _read_usual(texts, order) if len(texts) > FEW_DATES else texts.clear().to_frame()
     others = texts.filter(~texts.is_in(usual["text"].implode()))
     ranges = [parse_date(text, order=order) for text in others]
     impossible = [not found and not is_missing(text) for text, found in zip(others, ranges, strict=True)]
     unusual = pl.DataFrame([tuple(found or [None] * 3) for found in ranges], schema=RANGE, orient="row")
-    known = pl.concat(
-        [
-            usual.with_columns(impossible=False),
-            others.to_frame().hstack([*unusual, pl.Series("impossible", impossible, dtype=pl.Boolean)]),
-        ]
-    )
-    found = cells.to_frame().join(known, on="text", how="left", maintain_order="left")
-    return found.select(*RANGE, pl.col("impossible").fill_null(False))
+    unusual = unusual.with_columns(impossible=pl.Series(impossible, dtype=pl.Boolean))
+    if usual.is_empty():
+        return unusual
+    known = pl.concat([usual.with_columns(impossible=False), others.to_frame().hstack(unusual)])
+    return texts.to_frame().join(known, on="text", how="left", maintain_order="left").drop("text")
 
 
 def _proven_order(texts: pl.Series) -> Order:

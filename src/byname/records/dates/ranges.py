@@ -88,6 +88,10 @@ def parse_date(text: str | None, *, order: Order = None) -> DateRange | None:
     """
     if not text or len(text) > LONGEST_DATE:
         return None
+    if len(text) == 4 and text.isdecimal() and 1000 <= int(text) <= LATEST_YEAR:
+        # By far the commonest date needs none of the word lists.
+        start, end = days_of("gregorian", int(text)) or (None, None)
+        return DateRange(start, end, int(text))
     text = plain(text).strip()
     if _UNREADABLE.search(text):
         return None
