@@ -1,7 +1,7 @@
 """One nickname's links to full forms, from every source of evidence."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,9 @@ import numpy as np
 from byname.nicknames.features import Candidates
 from byname.nicknames.listings import CERTAINTY, Listing
 from byname.nicknames.model import Model
+
+# For each folded nickname, how often a corpus states each folded full form.
+Mentions = Mapping[str, Counter[str]]
 
 # A nickname of one spelling belongs this surely to the name's other spellings: Debbie, Deborah, Debra.
 OTHER_SPELLING = 0.8
@@ -31,6 +34,11 @@ class Link:
     def support(self, certainty: float) -> None:
         """Add an independent reason to believe in the link."""
         self.certainty = 1 - (1 - self.certainty) * (1 - certainty)
+
+
+def ranked(mentions: Mentions, nickname: str) -> list[str]:
+    """The full forms that a corpus gives for a nickname, the most often stated first."""
+    return [text for text, _ in mentions[nickname].most_common()] if nickname in mentions else []
 
 
 def links_of(

@@ -11,8 +11,9 @@ from byname.columns import frame_like
 from byname.errors import BynameError
 from byname.files import PathLike
 from byname.nicknames.baselines import levenshtein_scores, substring_scores
+from byname.nicknames.links import Mentions, ranked
 from byname.nicknames.model import Model, model_for
-from byname.nicknames.ranking import Mentions, answers, check_top, distinct_queries, latin
+from byname.nicknames.ranking import answers, check_top, distinct_queries, latin
 from byname.nicknames.voting import PAPER_WEIGHTS, Weights, votes
 
 METHODS = (
@@ -51,11 +52,6 @@ def method_scores(
         for values in scores.values():
             values[parts.lexicon.row_of[nickname]] = 0
     return scores
-
-
-def ranked(mentions: Mentions, nickname: str) -> list[str]:
-    """The full forms that a corpus gives for a nickname, the most often stated first."""
-    return [text for text, _ in mentions[nickname].most_common()] if nickname in mentions else []
 
 
 def rank_by(

@@ -1,7 +1,6 @@
 """From a nickname to its full forms."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,13 +12,11 @@ from byname.files import PathLike
 from byname.names.normalize import fold, fold_column
 from byname.nicknames.bearers import Bearers
 from byname.nicknames.features import Candidates
-from byname.nicknames.links import Link, links_of
+from byname.nicknames.links import Link, Mentions, links_of
 from byname.nicknames.listings import Listings
 from byname.nicknames.model import Model, model_for
 from byname.nicknames.shares import shares
 from byname.nicknames.truncation import truncation_levels
-
-Mentions = Mapping[str, Counter[str]]
 
 # No nickname is this long, and the analyzer's work grows with the square of the length.
 MAX_LETTERS = 24

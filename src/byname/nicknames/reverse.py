@@ -12,11 +12,11 @@ from byname.nicknames.bearers import IN_USE, SEXES, Bearers
 from byname.nicknames.edits import letter_codes
 from byname.nicknames.features import Components
 from byname.nicknames.lexicon import NAMES, Lexicon
-from byname.nicknames.links import Link, links_of
+from byname.nicknames.links import Link, Mentions, links_of
 from byname.nicknames.listings import Listings
 from byname.nicknames.model import Model, model_for
 from byname.nicknames.priors import birth_profiles
-from byname.nicknames.ranking import EVIDENCE, Mentions, answers, check_top, distinct_queries, evidence, latin
+from byname.nicknames.ranking import EVIDENCE, answers, check_top, distinct_queries, evidence, latin
 from byname.nicknames.shares import shares
 from byname.nicknames.sounds import VOWEL_RUN, VOWELS
 

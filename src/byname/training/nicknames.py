@@ -18,6 +18,7 @@ from byname.nicknames.combiner import Combiner, Matrix, as_matrix
 from byname.nicknames.edits import EditWeights
 from byname.nicknames.features import Components
 from byname.nicknames.lexicon import Lexicon
+from byname.nicknames.links import Mentions
 from byname.nicknames.model import LANGUAGES, PAIRS, SUFFIX, Model
 from byname.nicknames.wordframe import WordFrame
 from byname.training.nicknames_lexicon import (
@@ -61,25 +62,29 @@ def train_nicknames(
     language: str = "und",
     suffixes: Sequence[str] | None = None,
     names: Iterable[str] = (),
-    extracted: Mapping[str, Sequence[str]] | None = None,
+    mentions: Mentions | None = None,
 ) -> Model:
     """A model for any language, from pairs of nickname and full form.
 
     The candidates are the pairs' full forms, any further `names`, and the catalog's names of the language.
-    `extracted` is `Extraction.ranked()`: with it, voting also learns how far to trust that corpus.
+    With the `mentions` of a corpus, voting also learns how far to trust that corpus.
     """
     taught = folded_pairs(pairs, source="pairs")
-    if taught.height < MIN_PAIRS or taught["nickname"].n_unique() < MIN_NICKNAMES:
-        raise BynameError(
-            f"There are too few pairs to learn from: {taught.height}, with {taught['nickname'].n_unique()} "
-            f"different nicknames. Give at least {MIN_PAIRS} pairs and {MIN_NICKNAMES} nicknames; "
-            "a few hundred are better."
-        )
+    check_enough(taught)
     if suffixes is None:
         suffixes = listed_suffixes(language) or _commonest_endings(taught)
     lesson = Lesson(language_lexicon(language, taught, names), taught, [s for s in map(fold, suffixes) if s])
-    combiner = fit_combiner(*lesson.examples())
-    return Model(language, lesson.components(), combiner, train_weights(lesson.unseen(), extracted or {}))
+    return lesson.model(language, mentions or {})
+
+
+def check_enough(pairs: pl.DataFrame) -> None:
+    """Refuse pairs that are too few to learn from."""
+    nicknames = pairs["nickname"].n_unique()
+    if pairs.height < MIN_PAIRS or nicknames < MIN_NICKNAMES:
+        raise BynameError(
+            f"There are too few pairs to learn from: {pairs.height}, with {nicknames} different nicknames. "
+            f"Give at least {MIN_PAIRS} pairs and {MIN_NICKNAMES} nicknames; a few hundred are better."
+        )
 
 
 def _commonest_endings(pairs: pl.DataFrame) -> list[str]:
@@ -121,6 +126,11 @@ class Lesson:
     def without(self, nicknames: Iterable[str]) -> "Lesson":
         """The lesson with every pair of these nicknames taken out, whatever its source."""
         return replace(self, pairs=self.pairs.filter(~pl.col("nickname").is_in(list(nicknames))))
+
+    def model(self, language: str, mentions: Mentions) -> Model:
+        """Fit the components and both ways to combine them."""
+        combiner = fit_combiner(*self.examples())
+        return Model(language, self.components(), combiner, train_weights(self.unseen(), mentions))
 
     def unseen(self) -> Iterator[tuple[Components, dict[str, list[int]]]]:
         """Each fold's nicknames with their truth, and components whose rules have not seen them."""

@@ -1,7 +1,7 @@
 """Gathering a language's known pairs and its candidate full forms."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import permutations
 from pathlib import Path
 
@@ -9,11 +9,14 @@ import polars as pl
 from rapidfuzz.distance import Indel
 
 from byname.catalog import shipped
+from byname.errors import BynameError
+from byname.files import PathLike
 from byname.names.frequencies import frequencies
 from byname.names.normalize import fold_column
 from byname.nicknames.lexicon import NAMES, SPELLINGS, Lexicon
 from byname.nicknames.priors import birth_profiles, census_priors
 from byname.nicknames.sounds import VOWEL_RUN, consonants, sound_keys
+from byname.records import read_table
 from byname.records.text import read_text
 
 ENGLISH = "en"
@@ -46,6 +49,16 @@ def folded_pairs(pairs: Iterable[tuple[str, str]], *, source: str, taught: bool 
     )
 
 
+def read_pairs(path: PathLike) -> list[tuple[str, str]]:
+    """The pairs in the columns `nickname` and `full_form` of a table."""
+    columns = ["nickname", "full_form"]
+    table = read_table(path, headers=columns)
+    if not set(columns) <= set(table.columns):
+        found = ", ".join(f'"{column}"' for column in table.columns)
+        raise BynameError(f"{path}: expected the columns nickname and full_form, found {found}. Rename them.")
+    return table.select(columns).drop_nulls().rows()
+
+
 def package_pairs() -> pl.DataFrame:
     """The pairs of the `nicknames` package."""
     from nicknames import name_triplets
@@ -73,9 +86,12 @@ def _forms(language: str) -> pl.DataFrame:
     return shipped.forms("given").filter(language=language).with_columns(standard="head")
 
 
-def census_lexicon() -> Lexicon:
-    """The paper's candidates: all first names of the 1990 census."""
-    return _described(census_priors().with_columns(name=pl.col("text").str.to_titlecase()), ENGLISH)
+def census_lexicon(unseen: Collection[str] = ()) -> Lexicon:
+    """The paper's candidates: all first names of the 1990 census.
+
+    The catalog is not asked whose spellings the `unseen` names are.
+    """
+    return _described(census_priors().with_columns(name=pl.col("text").str.to_titlecase()), ENGLISH, unseen)
 
 
 def language_lexicon(language: str, pairs: pl.DataFrame, names: Iterable[str] = ()) -> Lexicon:
@@ -121,7 +137,7 @@ def _spellings(language: str) -> pl.DataFrame:
     return pl.concat([romanized, forms.filter(kind="spelling")]).select("text", "name", "standard", "sex")
 
 
-def _described(names: pl.DataFrame, language: str) -> Lexicon:
+def _described(names: pl.DataFrame, language: str, unseen: Collection[str] = ()) -> Lexicon:
     """Add to `text, name, prior` what the catalog and the counts say of each name's bearers."""
     standards = _forms(language).filter(kind="standard").select("text", "sex")
     by_catalog = (
@@ -143,16 +159,18 @@ def _described(names: pl.DataFrame, language: str) -> Lexicon:
         )
         .select(pl.col(name).cast(kind) for name, kind in NAMES.items())
     )
-    return Lexicon(described, _spelling_classes(described, language))
+    return Lexicon(described, _spelling_classes(described, language, unseen))
 
 
-def _spelling_classes(names: pl.DataFrame, language: str) -> pl.DataFrame:
+def _spelling_classes(names: pl.DataFrame, language: str, unseen: Collection[str]) -> pl.DataFrame:
     """The spellings that the catalog puts under one standard, and those that sound the same."""
     texts, female = names["text"].to_list(), names["female"].to_list()
     row_of = {text: row for row, text in enumerate(texts)}
     listed: dict[str, set[int]] = defaultdict(set)
     for text, standard in _spellings(language).select("text", "standard").iter_rows():
-        listed[standard].update(row_of[name] for name in (text, standard) if name in row_of)
+        listed[standard].update(
+            row_of[name] for name in (text, standard) if name in row_of and name not in unseen
+        )
     links = {pair for rows in listed.values() for pair in permutations(rows, 2)}
     keys = sound_keys(texts)
     outlines: dict[tuple[str, str], list[int]] = defaultdict(list)
