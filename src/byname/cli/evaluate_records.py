@@ -9,6 +9,7 @@ import polars as pl
 from byname.cli.evaluate import check_plot, forced, plot_option
 from byname.cli.options import FILE
 from byname.cli.output import Show, note, output_options, print_table
+from byname.cli.progress import progress_line
 from byname.cli.reading import ReadFile, reading_options
 from byname.errors import BynameError
 from byname.evaluation import figures, report
@@ -65,7 +66,10 @@ def records_command(
     _check_targets(plot, page, missed)
     alone = right is None or right.resolve() == left.resolve()
     files = [read_file(path) for path in (left, None if alone else right) if path]
-    study = run_study(*files, truth=truth, methods=names, fields=fields, first_given=first_given)
+    with progress_line() as progress:
+        study = run_study(
+            *files, truth=truth, methods=names, fields=fields, first_given=first_given, progress=progress
+        )
     for text in [*study.notes, f"{study.pairs.height:,} known pairs among {study.size:,} records."]:
         note(text)
     if plot:
@@ -95,7 +99,7 @@ def _check_targets(plot: Path | None, page: Path | None, missed: Path | None) ->
 
 
 def _print_tables(study: Study) -> None:
-    for fields in study.table["fields"].unique(maintain_order=True):
+    for fields in study.tables:
         click.secho(f"\n{figures.TITLES[fields]}", bold=True)
         print_table(report.readable(study, fields))
     note(f"\n{report.LEGEND}")

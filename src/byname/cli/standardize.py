@@ -44,5 +44,5 @@ def standardize_command(
 
 # Keys need no ids, so a table that repeats them is as good as any.
 for _option in standardize_command.params:
-    if _option.name == "reading_columns":
+    if _option.name == "reading_column":
         _option.callback = lambda _context, _option, columns: ("id=", *columns)

@@ -47,31 +47,31 @@ def _figure(width: float, height: float) -> "Figure":
 
 def study_figure(study: "Study", fields: str | None = None) -> "Figure":
     """The paper's Figures 1 and 2 and their like for `both`, one above the other; or that of `fields`."""
-    tables = [fields] if fields else study.table["fields"].unique(maintain_order=True).to_list()
+    tables = [fields] if fields else study.tables
     figure = _figure(10, 5.2 * len(tables))
     for axes, table in zip(figure.subplots(len(tables), squeeze=False)[:, 0], tables, strict=True):
-        _cost_and_recall(axes, study.table.filter(fields=table, curve=False), study.curve(table))
-        axes.set_title(f"{TITLES[table]}: cost and recall", loc="left", fontweight="bold")
+        _cost_and_recall(axes, study.methods(table), study.curve(table), summed=table == "both")
+        axes.set_title(f"{TITLES[table]}: cost and recall", loc="left", fontweight="bold", pad=24)
     return figure
 
 
-def _cost_and_recall(axes: "Axes", rows: pl.DataFrame, curve: pl.DataFrame) -> None:
+def _cost_and_recall(axes: "Axes", rows: pl.DataFrame, curve: pl.DataFrame, *, summed: bool) -> None:
     """Winners are solid diamonds on a line and the others hollow, as in the paper."""
     drawn = (pl.col("recall") >= SHOWN_RECALL * pl.max("recall")) & (pl.col("hits") > 0)
     shown, hidden = rows.filter(drawn), rows.filter(~drawn)
     lowest = min(shown["recall"], default=0.0)
     curve = curve.filter(pl.col("recall") >= lowest - 0.01, pl.col("hits") > 0)
     winners = shown.filter("unweighted_frontier").sort("hits")
-    others = shown.filter(~pl.col("unweighted_frontier"), pl.col("cut").is_null())
-    weighted = shown.drop_nulls("cut")
+    others = shown.filter(~pl.col("unweighted_frontier"), ~pl.col("weighted"))
+    along = "learned, both fields summed" if summed else "learned, at every cut"
     styles: list[tuple[pl.DataFrame, dict[str, Any]]] = [
         (winners, {"marker": "D", "color": INK, "linewidth": 1, "label": "winners without weights"}),
         (
             others,
             {"marker": "D", "color": INK, "mfc": "white", "linestyle": "", "label": "beaten on both counts"},
         ),
-        (curve, {"color": ACCENT, "linewidth": 2, "label": "learned, at every cut"}),
-        (weighted, {"marker": "o", "color": ACCENT, "linestyle": ""}),
+        (curve, {"color": ACCENT, "linewidth": 2, "label": along}),
+        (shown.filter("weighted"), {"marker": "o", "color": ACCENT, "linestyle": ""}),
     ]
     for points, style in styles:
         if points.height:
@@ -88,7 +88,7 @@ def _cost_and_recall(axes: "Axes", rows: pl.DataFrame, curve: pl.DataFrame) -> N
         low, high = axes.get_xlim()
         axes.xaxis.set_minor_formatter(lambda x, _: f"{x:,g}" if _labelled(x, high / low) else "")
         axes.xaxis.set_major_formatter("{x:,g}")
-        axes.legend(loc="upper left", frameon=False, fontsize=9)
+        axes.legend(loc=(0, 1), ncols=3, frameon=False, fontsize=9)
         _name_points(axes, shown)
 
 
@@ -100,10 +100,10 @@ def _labelled(tick: float, span: float) -> bool:
 def _name_points(axes: "Axes", rows: pl.DataFrame) -> None:
     """The methods crowd together, so their names stand in the margin, each on a line to its point."""
     points = rows.group_by("recall", "hits", maintain_order=True).agg(
-        pl.col("method").str.join(", "), pl.any("unweighted_frontier"), pl.max("cut")
+        pl.col("method").str.join(", "), pl.any("unweighted_frontier"), pl.any("weighted")
     )
     places = np.linspace(1, 0, points.height + 2)[1:-1]
-    for place, (recall, hits, names, wins, cut) in zip(places, points.iter_rows(), strict=True):
+    for place, (recall, hits, names, wins, weighted) in zip(places, points.iter_rows(), strict=True):
         axes.annotate(
             names,
             (hits, recall),
@@ -111,7 +111,7 @@ def _name_points(axes: "Axes", rows: pl.DataFrame) -> None:
             textcoords="axes fraction",
             va="center",
             fontsize=8.5,
-            color=INK if cut is None else ACCENT,
+            color=ACCENT if weighted else INK,
             fontweight="bold" if wins else "normal",
             arrowprops={"arrowstyle": "-", "color": FAINT, "linewidth": 0.5, "relpos": (0, 0.5)},
             zorder=1,

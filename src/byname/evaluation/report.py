@@ -16,8 +16,9 @@ from byname.files import PathLike, replacing
 MISSES_SHOWN = 25
 WINNER = "*"
 LEGEND = (
-    f"{WINNER} marks a winner: no other row has more recall for as few hits, or as much for fewer. "
-    "± is half the width of the 95% interval. learned:N is the learned net cut at N bits."
+    f"{WINNER} marks a winner: no other method or cut has more recall for as few hits, or as much for fewer. "
+    "± is half the width of the 95% interval. learned:N is the learned net cut at N bits, and "
+    "learned_sum:N cuts the sum of both fields' weights."
 )
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1f2a37 }
@@ -32,8 +33,8 @@ summary { cursor: pointer }
 
 
 def readable(study: Study, fields: str) -> pl.DataFrame:
-    """One of the tables as short texts, with every other point of a curve."""
-    rows = study.table.filter(pl.col("fields") == fields, ~pl.col("curve") | (pl.col("cut") % 2 == 0))
+    """One of the tables as short texts, with a curve at every second bit."""
+    rows = study.table.filter(pl.col("cut").fill_null(0) % 2 == 0, fields=fields)
     return pl.DataFrame(
         {
             "method": row["method"] + (f" {WINNER}" if row["frontier"] else ""),
@@ -69,12 +70,12 @@ def _page(study: Study, title: str) -> Iterator[str]:
         f"<i>Name Standardization for Genealogical Record Linkage</i>.</p><p>{escape(LEGEND)}</p>"
     )
     yield from (f"<p><b>Note.</b> {escape(note)}</p>" for note in study.notes)
-    for fields in study.table["fields"].unique(maintain_order=True):
+    for fields in study.tables:
         yield f"<h2>{TITLES[fields]}</h2>"
         yield _image(study, fields)
         yield _table(readable(study, fields), "numbers")
         yield "<h3>Missed pairs</h3>"
-        for method in study.table.filter(fields=fields, curve=False)["method"]:
+        for method in study.methods(fields)["method"]:
             missed = study.missed(method, fields).drop("fields", "method")
             shown = missed.gather_every(missed.height // MISSES_SHOWN or 1).head(MISSES_SHOWN)
             sample = f", of which {shown.height} are shown" if shown.height < missed.height else ""

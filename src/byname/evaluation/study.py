@@ -1,6 +1,6 @@
 """Wilson's study: the recall and the cost of each method, on any records with known matches."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ import polars as pl
 from byname.errors import BynameError
 from byname.evaluation.frontier import on_frontier
 from byname.evaluation.trials import TABLES, Database, Trial
-from byname.evaluation.truth import known_pairs
+from byname.evaluation.truth import known_pairs, label_of
 from byname.nets.methods import Method
 from byname.nets.ranges import Flags
 from byname.records import Records, read
@@ -26,7 +26,7 @@ DEFAULT_METHODS = (
 )
 # Standard errors on each side of a 95% interval.
 Z = 1.959964
-# The tables show a curve at each whole bit between these cuts; beyond them it is all but flat.
+# The tables hold a curve between these cuts; beyond them it is all but flat.
 SHOWN_CUTS = {"given": (-2, 8), "surname": (-2, 12), "both": (-2, 18)}
 
 
@@ -35,9 +35,9 @@ class Study:
     """The results.
 
     - `table` has `fields, method, recall, hits, coverage, frontier, fraction`, the ends of the 95% intervals
-      (`recall_low` to `hits_high`), the `cut` of a weighted method, `curve` for the rows that are points of
-      its curve, and `unweighted_frontier`: the winners among the methods without weights, as in the paper.
-    - `curves` has the weighted method's every point.
+      (`recall_low` to `hits_high`), whether the method is `weighted`, the `cut` of the rows that are points
+      of its curve, and `unweighted_frontier`: the winners among the methods without weights, as in the paper.
+    - `curves` has the weighted method's every point. For `both`, the cut is on the sum of the two fields.
     - `pairs` has the ids and names of the known pairs, and `size` counts the records of the database.
     """
 
@@ -47,6 +47,15 @@ class Study:
     size: int
     notes: list[str]
     found: dict[tuple[str, str], Flags]
+
+    @property
+    def tables(self) -> list[str]:
+        """Those of given, surname and both that were studied."""
+        return self.table["fields"].unique(maintain_order=True).to_list()
+
+    def methods(self, fields: str) -> pl.DataFrame:
+        """The rows of one table that are methods, without the points of a curve."""
+        return self.table.filter(pl.col("cut").is_null(), fields=fields)
 
     def __repr__(self) -> str:
         return f"<Study: {self.pairs.height:,} known pairs among {self.size:,} records>\n{self.table}"
@@ -77,6 +86,7 @@ def run_study(
     methods: str | Iterable[str] = DEFAULT_METHODS,
     fields: str | Iterable[str] = tuple(TABLES),
     first_given: bool = False,
+    progress: Callable[[str], None] | None = None,
 ) -> Study:
     """Query a database of all the records with the left one of each known pair, by each method.
 
@@ -84,9 +94,9 @@ def run_study(
     has `left_id, right_id` or `id[, source], cluster_id`. `first_given` leaves out all later given names.
     """
     chosen, tables = Method.parse_all(methods), _tables(fields)
-    files = [read(left, name=None if _is_path(left) else "left")]
+    files = [read(left, name=label_of(left, "left"))]
     if right is not None:
-        files.append(read(right, name=None if _is_path(right) else "right"))
+        files.append(read(right, name=label_of(right, "right")))
     pairs, notes = known_pairs(truth, files[0], files[1] if right is not None else None)
     records = Records.concat(files)
     pieces = records.pieces.filter(owner="self")
@@ -102,22 +112,29 @@ def run_study(
     for columns in dict.fromkeys(method.region_columns for method in chosen):
         database = Database(pieces, records.people, pairs, columns)
         for method in (method for method in chosen if method.region_columns == columns):
-            for table, trial in zip(tables, database.trials(method, tables), strict=True):
-                points = _points(trial, len(records)).with_columns(fields=pl.lit(table), curve=False)
-                cut = method.weighted.cut_for(table) if method.weighted else None
-                found[table, method.name] = trial.scores >= (cut or 0)
-                row = points.filter(cut=cut or 0).with_columns(cut=pl.lit(cut, pl.Float64))
-                rows.append(row.with_columns(method=pl.lit(method.name)))
-                if points.height > 1:
-                    names = pl.Series([f"{method.name}:{cut:g}" for cut in trial.cuts])
-                    curves.append(points.with_columns(curve=True, method=names))
+            if progress:
+                progress(f"Method {len(rows) // len(tables) + 1} of {len(chosen)}: {method.name}")
+            for table, trial in zip(tables, database.trials(_as_net(method), tables), strict=True):
+                found[table, method.name] = trial.scores >= 0
+                weighted = method.weighted is not None
+                row = _points(trial, len(records), table, [method.name], weighted=weighted)
+                rows.append(row.with_columns(cut=pl.lit(None, pl.Float64)))
+            if method.weighted and method.weighted.cut is None:
+                for table, trial in zip(tables, database.trials(method, tables), strict=True):
+                    name = f"{method.name}_sum" if table == "both" else method.name
+                    names = [f"{name}:{cut:g}" for cut in trial.cuts]
+                    curves.append(_points(trial, len(records), table, names, weighted=True))
     all_curves = pl.concat([rows[0].clear(), *curves])
     results = pl.concat(_table(pl.concat(rows), all_curves, table) for table in tables)
     return Study(results, all_curves, _named(pairs, records.people), len(records), notes, found)
 
 
-def _is_path(data: Any) -> bool:
-    return isinstance(data, str) or hasattr(data, "__fspath__")
+def _as_net(method: Method) -> Method:
+    """The method without its weights, so that a hit on either field is a hit, as for every other.
+
+    The learned net holds each name itself, so `orig` adds nothing to it; and a union has no weights.
+    """
+    return Method.parse(f"{method.name}+orig") if method.weighted else method
 
 
 def _tables(fields: str | Iterable[str]) -> list[str]:
@@ -129,7 +146,7 @@ def _tables(fields: str | Iterable[str]) -> list[str]:
     return [table for table in TABLES if table in asked]
 
 
-def _points(trial: Trial, size: int) -> pl.DataFrame:
+def _points(trial: Trial, size: int, table: str, names: list[str], *, weighted: bool) -> pl.DataFrame:
     """Recall and cost at each cut. Recall has the score interval, which stays within 0 and 1."""
     n = len(trial.scores)
     recall = (n - np.searchsorted(np.sort(trial.scores), trial.cuts)) / n
@@ -143,6 +160,9 @@ def _points(trial: Trial, size: int) -> pl.DataFrame:
         "hits_low": np.maximum(trial.hits - Z * trial.hits_error, 0),
         "hits_high": np.minimum(trial.hits + Z * trial.hits_error, size),
         "cut": trial.cuts,
+        "method": names,
+        "fields": table,
+        "weighted": weighted,
     }
     hits = pl.col("hits")
     return pl.DataFrame(points).with_columns(
@@ -152,14 +172,14 @@ def _points(trial: Trial, size: int) -> pl.DataFrame:
 
 def _table(rows: pl.DataFrame, curves: pl.DataFrame, table: str) -> pl.DataFrame:
     """One table, from the highest recall down, with its winners marked."""
-    shown = curves.filter(pl.col("cut") % 1 == 0, pl.col("cut").is_between(*SHOWN_CUTS[table]))
+    shown = curves.filter(pl.col("cut").is_between(*SHOWN_CUTS[table]))
     rows = pl.concat([rows, shown]).filter(fields=table).unique("method", keep="first", maintain_order=True)
     rows = rows.sort("recall", "hits", descending=[True, False], maintain_order=True)
-    unweighted = rows.filter(pl.col("cut").is_null())
+    unweighted = rows.filter(~pl.col("weighted"))
     winners = unweighted.filter(on_frontier(unweighted))["method"]
     return rows.select(
         *("fields", "method", "recall", "hits", "coverage", on_frontier(rows), "fraction"),
-        *("recall_low", "recall_high", "hits_low", "hits_high", "cut", "curve"),
+        *("recall_low", "recall_high", "hits_low", "hits_high", "weighted", "cut"),
         unweighted_frontier=pl.col("method").is_in(winners.implode()),
     )
 

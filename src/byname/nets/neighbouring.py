@@ -12,7 +12,7 @@ from byname.nets.lexicon import Lexicon
 from byname.nets.terms import MAX_TEXT
 from byname.spelling import MEASURES, similar_pairs
 
-# The default cuts, in bits: see "The default cut" in docs/study.md.
+# The default cuts, in bits. Given names are few and common, so even Bill says little about William.
 CUTS = {"given": 2.0, "surname": 4.0}
 
 
@@ -62,13 +62,10 @@ class LearnedNet:
             )
         return cls(*cuts)
 
-    def cut_for(self, field: str) -> float:
-        """The cut for one field, or for the summed weight of `both`."""
-        return CUTS.get(field, sum(CUTS.values())) if self.cut is None else self.cut
-
     def pairs(self, queries: pl.DataFrame, terms: pl.DataFrame, field: str, _fallback: bool) -> pl.DataFrame:
         """`query, term` for the rows that weigh at least the cut."""
-        return weighted_pairs(queries, terms, field, floor=self.cut_for(field)).select("query", "term")
+        floor = CUTS[field] if self.cut is None else self.cut
+        return weighted_pairs(queries, terms, field, floor=floor).select("query", "term")
 
 
 def weighted_pairs(queries: pl.DataFrame, terms: pl.DataFrame, field: str, *, floor: float) -> pl.DataFrame:
