@@ -175,6 +175,25 @@ def test_an_age_at_a_dated_event():
     assert '1 impossible age, such as "999"' in records.notes[0]
 
 
+def test_an_age_written_in_place_of_a_birth_date():
+    born = ["3 months", "2 Jahre 3 Monate", "4 May 1799", "3 d'octubre 1790", None]
+    records = read({"name": ["Ann Hale"] * 5, "born": born, "date": ["2 Feb 1800"] * 5})
+    assert records.people["birth_year"].to_list() == [1799, 1797, 1799, 1790, None]
+    assert records.notes == []
+
+
+def test_a_wife_whose_sex_only_her_given_name_tells(pieces_of):
+    records = read({"name": ["Ann Roe", "Thomas Hale"], "spouse": ["Thomas Hale", "Ann Roe"]})
+    assert [pieces_of(records, row)[2:] for row in range(2)] == [[("married", "hale")], []]
+    assert records.people["sex"].to_list() == [None, None]
+
+
+def test_the_levels_of_a_place_are_each_named_once():
+    places = {"birth town": ["Ely", "-", None], "birth parish": ["Ely, Cambs", None, None]}
+    records = read({"name": ["Ann Hale"] * 3, **places, "birth county": ["Cambs", "Kent", None]})
+    assert records.people["birth_place"].to_list() == ["Ely, Cambs", "Kent", None]
+
+
 def test_ages_without_a_date_ask_for_one():
     assert "--set event_year" in one(name="Ann Hale", age=25).notes[0]
 

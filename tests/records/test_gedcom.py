@@ -106,7 +106,7 @@ def test_events(tree):
     assert person == {
         **{"birth_date": "1800", "birth_place": "Font", "death_date": "1870", "death_place": None},
         **{"marriage_date": "1825", "marriage_place": "Church", "event_date": "1851", "event_place": "Town"},
-        "other_places": ["Lane"],
+        **{"age": None, "age_date": None, "other_places": ["Lane"]},
     }
 
 

@@ -78,3 +78,9 @@ def test_every_public_tree_is_read(shared_data):
         records = read(path)
         assert records.people["id"].is_unique().all(), path
         assert records.pieces["row"].is_sorted(), path
+
+
+def test_an_age_at_an_event_gives_a_birth_where_none_is_stated(saved):
+    death = "1 DEAT\n2 DATE 3 MAY 1870\n2 AGE 60y\n"
+    text = f"0 HEAD\n0 @A@ INDI\n{death}0 @B@ INDI\n{death}1 BIRT\n2 DATE 1812\n0 @C@ INDI\n0 TRLR\n"
+    assert read(saved(text, "tree.ged")).people["birth_year"].to_list() == [1810, 1812, None]

@@ -1,5 +1,7 @@
 """Taking titles, suffixes, bynames and placeholders out of a name, but not names that look like them."""
 
+from itertools import groupby, takewhile
+
 from byname.names.layout import Layout
 from byname.names.order import IBERIAN
 from byname.names.units import Part, Unit, is_particle
@@ -19,49 +21,81 @@ def strip_segment(
     for index, word in enumerate(words):
         if index < resume:
             continue
+        after = words[index + 1 :]
+        if word.inside and _describes(word, after):
+            word.inside = _strip_aside(word, layout)
+            kept += [word] if word.inside else []
+            continue
         if not word.entries and word.kind != "number":
             kept.append(word)
             continue
-        after = words[index + 1 :]
         names = sum(before.is_name and not is_particle(before) for before in kept)
-        is_apart = names_before > 1 and not kept
-        if (
-            word.kind == "number"
-            and after
-            and "titles" in after[0].entries
-            and not (names == 1 and word.entries)
+        is_apart = (names_before > 1 and not kept) or word.trails
+        # A title runs on to the next comma or slash: "1st Earl of Shrewsbury".
+        run = _in_field_of(word, after)
+        is_counted = word.kind == "number" and not (names == 1 and word.entries)
+        is_ranked = is_counted and bool(run) and "titles" in run[0].entries
+        if is_ranked or (
+            "titles" in word.entries and _has_domain(word, after, is_apart or (names_before > 0 and not kept))
         ):
-            # "1st Earl of Shrewsbury"
-            _add_title(after[0], layout, [word, *after])
-            break
-        if "titles" in word.entries and _has_domain(word, after, is_apart or (names_before > 0 and not kept)):
-            _add_title(word, layout, [word, *after])
-            layout.title_roles.add("personal")
-            if not kept and not names_before:
-                _add_byname(after[1:], layout)
-            break
+            _add_title(run[0] if is_ranked else word, layout, [word, *run])
+            if not is_ranked:
+                layout.title_roles.add("personal")
+            realm = list(takewhile(lambda later: not later.inside, run[1 + is_ranked :]))
+            (layout.realms if kept or names_before else layout.units).extend(_byname(realm))
+            resume = index + 1 + len(run)
+            continue
         opens_name = "titles" in word.entries and bool(after) and not kept and not names_before
         if not opens_name and _is_suffix(
             word, after, names, is_apart, is_royal or "personal" in layout.title_roles
         ):
             layout.suffixes.append(word.tokens)
             layout.generation = layout.generation or word.entries["suffixes"].role or None
-        elif "titles" in word.entries and (is_apart or _is_title(word, kept, after)):
+        elif "titles" in word.entries and _is_title(word, kept, after, is_apart):
             _add_title(word, layout, [word])
         elif word.role("particles") == "byname" and after and after[0].is_name:
             if "titles" in after[0].entries and not kept:
                 continue  # "the Rev. John Hale"
             end = next((at for at, later in enumerate(after) if _ends_byname(later, after[0])), len(after))
-            _add_byname(after[:end], layout)
+            layout.units += _byname(after[:end])
             resume = index + 1 + end
         elif word.kind != "number" and not (word.role("particles") == "byname" and word.lowered):
             kept.append(word)
     return kept
 
 
+def _in_field_of(word: Word, after: list[Word]) -> list[Word]:
+    """The words that follow before a slash does."""
+    return list(takewhile(lambda later: (later.zone == "surname") == (word.zone == "surname"), after))
+
+
+def _describes(aside: Word, after: list[Word]) -> bool:
+    """Whether brackets hold a rank or an epithet rather than a name: "(Earl of Kent)", "(King) of Wessex"."""
+    if any(inner.role("particles") == "byname" or is_affix(inner) for inner in aside.inside):
+        return True
+    ranks = ["titles" in inner.entries for inner in aside.inside if inner.is_name]
+    has_realm = bool(after) and after[0].role("particles") == "byname"
+    return bool(ranks) and all(ranks) and (len(ranks) > 1 or has_realm or aside.trails)
+
+
+def _strip_aside(aside: Word, layout: Layout) -> list[Word]:
+    """The names in a pair of brackets. Its words are read as if they followed a whole name and a comma."""
+    names: list[Word] = []
+    for is_comma, words in groupby(aside.inside, key=lambda inner: inner.kind == ","):
+        if not is_comma:
+            names += strip_segment(list(words), layout, names_before=2)
+    return [name for name in names if name.role("particles") != "byname"]
+
+
+def is_affix(word: Word) -> bool:
+    """Whether a word is a title or a suffix, and never a name."""
+    entry = word.entries.get("titles") or word.entries.get("suffixes")
+    return entry is not None and not entry.also
+
+
 def _ends_byname(word: Word, first: Word) -> bool:
-    is_affix = "titles" in word.entries or "suffixes" in word.entries
-    return word is not first and (not word.is_name or word.zone != first.zone or is_affix)
+    is_listed = "titles" in word.entries or "suffixes" in word.entries
+    return word is not first and (not word.is_name or word.zone != first.zone or is_listed)
 
 
 def _add_title(title: Word, layout: Layout, words: list[Word]) -> None:
@@ -71,11 +105,13 @@ def _add_title(title: Word, layout: Layout, words: list[Word]) -> None:
     layout.sexes.add(entry.sex)
 
 
-def _add_byname(words: list[Word], layout: Layout) -> None:
+def _byname(words: list[Word]) -> list[Unit]:
+    """The unit that these words make, if any."""
     names = [word for word in words if word.is_name and word.role("particles") != "byname"]
-    if names and not any(map(is_placeholder, names)):
-        head = Word([token for word in names for token in word.tokens], names[0].shape, "word")
-        layout.units.append(Unit([Part((), head)], head, "surname", "byname"))
+    if not names or any(map(is_placeholder, names)):
+        return []
+    head = Word([token for word in names for token in word.tokens], names[0].shape, "word")
+    return [Unit([Part((), head)], head, "surname", "byname")]
 
 
 def _has_domain(title: Word, after: list[Word], opens_segment: bool) -> bool:
@@ -84,13 +120,17 @@ def _has_domain(title: Word, after: list[Word], opens_segment: bool) -> bool:
         return False
     if after[0].shape.key == "of":
         # "John Bishop of Salem" is a Mr. Bishop.
-        return opens_segment or title.entries["titles"].also != "surname"
+        return opens_segment or title.entries["titles"].also not in ("surname", "name")
+    if title.entries["titles"].also == "name" and is_particle(after[1]):
+        return False  # "Ruiz Soto, Reina de los Ángeles"
     return opens_segment and after[0].lowered and is_particle(after[0]) and not is_particle(after[-1])
 
 
-def _is_title(word: Word, kept: list[Word], after: list[Word]) -> bool:
+def _is_title(word: Word, kept: list[Word], after: list[Word], is_apart: bool) -> bool:
     entry = word.entries["titles"]
-    if not entry.also or (word.shape.end == "." and (after or word.zone != "surname")):
+    if entry.also == "name":
+        return False
+    if is_apart or not entry.also or (word.shape.end == "." and (after or word.zone != "surname")):
         return True
     names = [later for later in after if later.is_name or later.kind == "gap"]
     if not names or word.zone == "surname":

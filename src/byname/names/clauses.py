@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from byname.names.affixes import is_affix
 from byname.names.lexicon import Entry
 from byname.names.units import is_particle
 from byname.names.words import LIKELY, Word, is_placeholder
@@ -97,7 +98,7 @@ def _without_remarks(words: list[Word]) -> list[Word]:
             is_remark = bool(kept and names) and all(map(_is_remark, names))
             if inside and _marker([word, *inside], 1):
                 kept += [*inside, Word([], word.shape, "end")]
-            elif names and all(_is_affix(inner) or _fills_in(inner, kept) for inner in names):
+            elif names and all(is_affix(inner) or _fills_in(inner, kept) for inner in names):
                 kept += names
             elif is_remark or not inside or any(inner.kind == "number" for inner in inside):
                 continue
@@ -109,11 +110,6 @@ def _without_remarks(words: list[Word]) -> list[Word]:
         elif word.role("markers") != "note" or not (word.lowered or word.shape.end):
             kept.append(word)
     return kept
-
-
-def _is_affix(word: Word) -> bool:
-    entry = word.entries.get("titles") or word.entries.get("suffixes")
-    return entry is not None and not entry.also
 
 
 def _fills_in(word: Word, before: list[Word]) -> bool:

@@ -19,7 +19,7 @@ from byname.names.leaning import MAX_LEAN, SEXES, leaning, table
 from byname.names.limits import MAX_NAME_LENGTH, check_length
 from byname.names.order import customs_of
 from byname.names.single import check_field
-from byname.names.tokens import CHUNK, MIN_ROOT_LETTERS, SHORT_LETTERS, Shape, tokens_of
+from byname.names.tokens import CHUNK, ESCAPE, MIN_ROOT_LETTERS, SHORT_LETTERS, Shape, tokens_of, unescaped
 from byname.names.words import Pattern, Trait, needs_frequencies, trait_of
 
 OWNER = pl.Enum(["self", "father", "mother", "spouse", "child"])
@@ -63,6 +63,8 @@ def parse_column(
     names, numbers = numbered(cells.cast(pl.String).fill_null(""))
     for name in names.filter(names.str.len_bytes() > MAX_NAME_LENGTH).sort():
         check_length(name)
+    escaped = names.str.contains(ESCAPE).arg_true()
+    names = names.scatter(escaped, pl.Series(map(unescaped, names.gather(escaped)), dtype=pl.String))
     customs, custom = _customs(regions)
     distinct = pl.DataFrame({"name": names, "custom": pl.zeros(len(names), _NUMBER, eager=True)})
     if len(customs) > 1:
@@ -196,6 +198,12 @@ def _traits(
         shape, lean = divmod(rest, _LEANS)
         codes[value] = numbers.setdefault(trait_of(shapes[shape], lean - MAX_LEAN, sex), len(numbers))
     return pl.Series(codes, dtype=_NUMBER).gather(packed), list(numbers)
+
+
+def usual_sexes(texts: pl.Series) -> pl.Series:
+    """The sex of nearly all who bear each folded given name, or "" for a name of both sexes or unknown."""
+    distinct, numbers = numbered(texts)
+    return pl.Series(SEXES).gather(_packed_leanings(distinct) % len(SEXES)).gather(numbers)
 
 
 def _packed_leanings(texts: pl.Series) -> pl.Series:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from byname.names.affixes import mark_placeholders, strip_segment
 from byname.names.clauses import Clause, split_clauses
 from byname.names.layout import Layout
-from byname.names.order import assign_fields
+from byname.names.order import assign_fields, assign_open_fields
 from byname.names.roles import assign_roles, place_asides
 from byname.names.units import Unit, is_particle, units_of, with_trailing_particles
 from byname.names.words import LIKELY, SURE, Pattern, Word, words_of
@@ -33,6 +33,9 @@ def _person(words: list[Word], languages: frozenset[str]) -> Layout:
     if "wife" in layout.title_roles and layout.sex == "F":
         units = _as_wife(units, layout)
     layout.units = [*units, *surnames, *layout.units]
+    if not any(unit.field == "surname" and unit.parts for unit in layout.units):
+        # "Henry II, King of England" is Henry of England as well.
+        layout.units += layout.realms[:1]
     return layout
 
 
@@ -52,6 +55,7 @@ def _arranged(units: list[Unit], layout: Layout, languages: frozenset[str]) -> l
             units = [*assigned, *(unit for unit in units if unit.bracket)]
         units = [unit for unit in units if unit.field or unit.bracket]
         proper = assigned
+    assign_open_fields(proper)
     assign_roles(proper, layout, languages)
     if not any(unit.bracket for unit in units):
         return units

@@ -27,6 +27,8 @@ class Layout:
     titles: list[list[int]] = field(default_factory=list)
     suffixes: list[list[int]] = field(default_factory=list)
     relatives: list[tuple[str, "Layout"]] = field(default_factory=list)
+    # What the titles rule, as bynames.
+    realms: list[Unit] = field(default_factory=list)
     # The roles of the titles met, and what each title, marker or patronymic says about the sex.
     title_roles: set[str] = field(default_factory=set)
     sexes: set[str] = field(default_factory=set)

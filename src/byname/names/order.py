@@ -42,6 +42,15 @@ def assign_fields(units: list[Unit], layout: Layout, languages: frozenset[str]) 
     return units
 
 
+def assign_open_fields(units: list[Unit]) -> None:
+    """Fields for the units that empty slashes leave open: "Isabel de Clare //", "María de la Luz //"."""
+    in_surname = False
+    for unit in units:
+        if not unit.field:
+            in_surname = not _is_devotion(unit) if unit.particles else in_surname and unit.lean <= 0
+            unit.field = "surname" if in_surname else "given"
+
+
 def _split_characters(unit: Unit) -> list[Unit]:
     """王秉伟 is Wang Bingwei. Four characters are mostly a Japanese name, two and two."""
     tokens = unit.head.tokens

@@ -13,6 +13,7 @@ from byname.names.romanize import romanize
 
 # A chunk is what stands between spaces. The pattern means the same to Python and to Polars.
 CHUNK = r"[^\s\x00-\x1f,;]+|[,;]"
+ESCAPE = r"&#?[0-9A-Za-z]+;"
 # Shorter than this, what follows a particle is more likely the end of a word than a name (Vanderen).
 MIN_STEM_LETTERS = 3
 # Capitals in a word this short may be initials or an abbreviation (JH, WM) rather than the mark of a surname.
@@ -29,10 +30,11 @@ _MARKS = {
 }
 _RUN = re.compile(rf"[{re.escape(''.join(_MARKS))}]|[^{re.escape(''.join(_MARKS))}]+")
 _SLASHED = re.compile(rf"(?<![^(\[]){_LETTER}(?:/{_LETTER})+\.?(?![^)\]])")
+# Soft hyphens, the Arabic line that only stretches a word, and marks of no width.
+_UNSEEN = re.compile("[\u00ad\u0640\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 _REPAIRS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
-        ("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]", ""),
         (rf'^([OoDd])"(?={_LETTER})', r"\1'"),
         (rf"^[{_APOSTROPHES}](.{{2,}})[{_APOSTROPHES}]$", r'"\1"'),
         # Unread letters: "B[?]rnes", "Bar[...]", and FreeREG's "B_{2,3}s".
@@ -64,6 +66,7 @@ class Shape(NamedTuple):
     has_stem: bool = False
     respelled: bool = False
     is_short: bool = False  # set only for words in capitals
+    is_opened: bool = False  # by an apostrophe, which may be a quotation mark
 
 
 class Token(NamedTuple):
@@ -75,13 +78,22 @@ class Token(NamedTuple):
 
 
 def tokenize(text: str) -> list[Token]:
-    return [token for chunk in re.findall(CHUNK, text) for token in tokens_of(chunk)]
+    return [token for chunk in re.findall(CHUNK, unescaped(text)) for token in tokens_of(chunk)]
+
+
+def unescaped(text: str) -> str:
+    """The text with the letters that a web site's export spelled out for a browser: "Mu&ntilde;oz"."""
+    if "&" not in text:
+        return text
+    import html
+
+    return re.sub(ESCAPE, lambda found: html.unescape(found[0]), text)
 
 
 @lru_cache(maxsize=20_000)
 def tokens_of(chunk: str) -> tuple[Token, ...]:
     """The tokens of one chunk: `(J.H.` has three."""
-    chunk = unicodedata.normalize("NFC", chunk)
+    chunk = unicodedata.normalize("NFC", _UNSEEN.sub("", chunk))
     if chunk.removesuffix(".").isalpha():
         return tuple(map(_standing_alone, _words(chunk, " ")))
     for pattern, replacement in _REPAIRS:
@@ -191,6 +203,7 @@ def _word(written: str, glue: str, script: str) -> Token:
         stem != text,
         respelled != text,
         case == "upper" and len(text) <= SHORT_LETTERS,
+        written[0] in _APOSTROPHES,
     )
     return Token(shape, written, text, stem, respelled)
 
@@ -210,4 +223,4 @@ def _stem(written: str, text: str) -> str:
         entry = lexicon.phrases().get((start,), {}).get("particles")
         particle = start if entry and entry.role == "particle" else ""
     stem = text.removeprefix(particle)
-    return stem if len(stem) >= MIN_STEM_LETTERS else text
+    return stem if len(stem.strip("_*")) >= MIN_STEM_LETTERS else text

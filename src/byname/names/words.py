@@ -33,6 +33,8 @@ class Word:
     # The field, where the column, slashes or a comma settle it.
     zone: str | None = None
     inside: Sequence["Word"] = ()
+    # After the given names and the slashes, where GEDCOM puts titles and suffixes.
+    trails: bool = False
 
     @property
     def is_name(self) -> bool:
@@ -84,9 +86,9 @@ def words_of(pattern: Pattern, zone: str | None) -> list[Word]:
         word = Word([index], shape, shape.kind, lean, sex, zone=zone)
         word.lowered = has_capitals and shape.case == "lower"
         words.append(word)
-    if all(word.is_name and not word.shape.key for word in words):
+    if all(word.is_name and not word.shape.key and not word.shape.is_opened for word in words):
         return words
-    return _bracket(_apply_slashes(_look_up(words), zone))
+    return _bracket(_as_quoted(_apply_slashes(_look_up(words), zone)))
 
 
 def _look_up(words: list[Word]) -> list[Word]:
@@ -139,15 +141,48 @@ def _apply_slashes(words: list[Word], zone: str | None) -> list[Word]:
     closes = last + 1 == len(words) or words[last + 1].shape.glue == " "
     delimiters = []
     if opens or (first < last and (closes or first == 0)):
-        # "/Garcia/ /Lopez/" has two pairs; "/Smith/Smyth/" has one, around two readings.
-        delimiters = [first, last] if len(slashes) % 2 and first < last else slashes
+        delimiters = _delimiters(words, slashes)
         is_inside = False
+        has_given = any(word.is_name for word in words[:first])
         for index, word in enumerate(words):
             is_inside ^= index in delimiters
             word.zone = "surname" if is_inside else zone or "given"
+            word.trails = has_given and index > first and not is_inside
+        if zone is None and delimiters == [first, first + 1]:
+            _open_from_particle(words[:first])
     for index in slashes:
         words[index].kind, words[index].entries = "or", {}
     return [word for index, word in enumerate(words) if index not in delimiters]
+
+
+def _delimiters(words: list[Word], slashes: list[int]) -> list[int]:
+    """The slashes that pair up: two in "/Garcia/ /Lopez/", one in "/Smith/Smyth/" and "/Hale/ Jr./"."""
+    if len(slashes) % 2 == 0 or len(slashes) == 1:
+        return slashes
+    second = slashes[1]
+    parts_readings = (words[second].shape.glue == " ") == (words[second + 1].shape.glue == " ")
+    return [slashes[0], slashes[-1]] if parts_readings else slashes[:-1]
+
+
+def _open_from_particle(words: list[Word]) -> None:
+    """Empty slashes settle nothing about a name with a particle: "Isabel de Clare //"."""
+    is_open = False
+    for word in words[1:]:
+        entry = word.entries.get("particles")
+        is_open |= entry is not None and entry.role == "particle" and (word.lowered or not entry.also)
+        if is_open:
+            word.zone = None
+
+
+def _as_quoted(words: list[Word]) -> list[Word]:
+    """Put quotation marks around the words between two apostrophes: Harald 'Fair Hair'."""
+    for start, word in enumerate(words):
+        if word.shape.is_opened and "particles" not in word.entries:
+            for end, last in enumerate(words[start + 1 :], start + 1):
+                if last.shape.end == "'" and not last.shape.is_opened and "particles" not in last.entries:
+                    mark = Word([], word.shape, '"', zone=word.zone)
+                    return [*words[:start], mark, *words[start : end + 1], mark, *words[end + 1 :]]
+    return words
 
 
 def _bracket(words: list[Word]) -> list[Word]:

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import polars as pl
 
 from byname.places import resolve_column
-from byname.records.cells import FEW_ROWS, first_known
-from byname.records.dates import parse_age_column, parse_date, parse_date_column
+from byname.records.cells import first_known
+from byname.records.dates import parse_age_column, parse_date_column
 from byname.records.layout import counted
 from byname.records.model import EVENTS
 
@@ -27,12 +27,6 @@ def unread_note(cells: pl.Series, unread: pl.Series, what: str, source: str) -> 
 
 def read_dates(cells: pl.Series, what: str, source: str, notes: list[str]) -> pl.DataFrame:
     """The date, start, end and year of each cell. Those that cannot be dates are summed up in `notes`."""
-    if len(cells) <= FEW_ROWS and all(text and text.isdecimal() for text in cells):
-        ranges = [found for text in cells if (found := parse_date(text))]
-        if len(ranges) == len(cells):
-            return pl.DataFrame(
-                [pl.Series(name, [getattr(found, name) for found in ranges], pl.Int32) for name in _RANGE]
-            ).hstack([cells.alias("date")])
     dates = parse_date_column(cells)
     notes += unread_note(cells, dates["impossible"], what, source)
     return dates[_RANGE].hstack([cells.alias("date")])

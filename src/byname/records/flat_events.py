@@ -4,6 +4,7 @@ import polars as pl
 
 from byname.distinct import for_each_text
 from byname.records.cells import first_known, joined
+from byname.records.dates.ages import are_ages
 from byname.records.events import births_from_ages, date_columns, first_dated, read_dates
 from byname.records.headers import DATE_PARTS, PLACE_PARTS, TABLE_EVENTS
 
@@ -27,6 +28,7 @@ AGE_EVENTS = {
 
 def table_dates(fields: Fields, source: str, notes: list[str]) -> dict[str, pl.Series]:
     """The date columns of `people`."""
+    fields = _with_ages_apart(fields)
     dated = {}
     for event in TABLE_EVENTS:
         parts = {
@@ -48,6 +50,18 @@ def table_dates(fields: Fields, source: str, notes: list[str]) -> dict[str, pl.S
                 f"{source}: ages give birth years only with a date. Add one, as in --set event_year=1861."
             )
     return date_columns({event: first_dated(found) for event, found in choices.items() if found})
+
+
+def _with_ages_apart(fields: Fields) -> Fields:
+    """Move to the ages what a clerk wrote in place of a date of birth: "3 days", "2 months"."""
+    if "birth_date" not in fields:
+        return fields
+    cells = first_known(fields["birth_date"])
+    is_age = for_each_text(cells, lambda texts: are_ages(texts).to_frame()).to_series().fill_null(False)
+    if not is_age.any():
+        return fields
+    ages = [*fields.get("age", []), cells.set(~is_age, None)]
+    return {**fields, "birth_date": [cells.set(is_age, None)], "age": ages}
 
 
 def _date_texts(parts: dict[str, pl.Series]) -> list[pl.Series]:
@@ -88,18 +102,23 @@ def table_places(fields: Fields) -> dict[str, pl.Series]:
     """Each event's place, with its levels joined from the smallest to the largest."""
     places = {}
     for event, sources in SOURCES.items():
-        levels = [
-            [cells for part in PLACE_PARTS for cells in fields.get(f"{one}_{part}", [])] for one in sources
-        ]
+        levels = [_levels(fields, one) for one in sources]
         if found := [_whole_place(columns) for columns in levels if columns]:
             places[event] = first_known(found)
     return places
 
 
+def _levels(fields: Fields, event: str) -> list[pl.Series]:
+    """An event's place columns. A town and a parish add up, but of two counties the first counts."""
+    larger = [first_known(fields[key]) for part in PLACE_PARTS[1:] if (key := f"{event}_{part}") in fields]
+    return [*fields.get(f"{event}_place", []), *larger]
+
+
 def _whole_place(levels: list[pl.Series]) -> pl.Series:
-    """The levels joined, without those that an earlier cell of the row already names."""
-    place, *larger = levels
-    for level in larger:
-        said = pl.lit(", " + place + ",").str.contains(pl.lit(", " + level + ","), literal=True)
-        place = joined([place, level.set(pl.select(said.fill_null(False)).to_series(), None)], ", ")
-    return place
+    """The levels joined, with a part that several cells name only once, and none that is just a dash."""
+    if len(levels) == 1:
+        return levels[0]
+    parts = pl.first().str.split(",").list.eval(pl.element().str.strip_chars())
+    parts = parts.list.filter(pl.element().str.contains(r"\w")).list.reverse()
+    text = parts.list.unique(maintain_order=True).list.reverse().list.join(", ").replace("", None)
+    return for_each_text(joined(levels, ", "), lambda texts: texts.to_frame().select(text)).to_series()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import polars as pl
 
 from byname.names import OWNER, ROLE, Name, ParsedColumn, parse_column, parse_name
+from byname.names.column import usual_sexes
 from byname.records.cells import FEW_ROWS, first_known, joined
 from byname.records.model import PIECES
 
@@ -145,7 +146,7 @@ def implied_surnames(pieces: pl.DataFrame, sexes: pl.Series) -> pl.DataFrame:
     fathers = handed_on.filter(pl.col("owner") == "father", pl.col("name") == 0)
     inferred = taken(fathers.join(own, on="row", how="anti", maintain_order="left"), "inferred")
     husbands = handed_on.filter(pl.col("owner") == "spouse")
-    husbands = husbands.filter(sexes.gather(husbands["row"]) == "F")
+    husbands = husbands.filter(_with_usual(sexes, pieces, husbands["row"]).gather(husbands["row"]) == "F")
     # Each husband's surname gets positions of its own.
     place = pl.col("name").cast(pl.UInt32) * (_LAST_POSITION + 1) + pl.col("position")
     husbands = husbands.with_columns(
@@ -153,6 +154,16 @@ def implied_surnames(pieces: pl.DataFrame, sexes: pl.Series) -> pl.DataFrame:
     )
     first_name = pl.concat([own.filter(pl.col("name") == 0), inferred])
     return pl.concat([inferred, _after(taken(husbands, "married"), first_name)])
+
+
+def _with_usual(sexes: pl.Series, pieces: pl.DataFrame, rows: pl.Series) -> pl.Series:
+    """The stated sexes and, where one of these `rows` states none, that of the first given name."""
+    unstated = rows.filter(sexes.gather(rows).is_null())
+    if unstated.is_empty():
+        return sexes
+    given = pieces.filter(pl.col("row").is_in(unstated.implode()), owner="self", role="given")
+    first = given.unique("row", keep="first")
+    return sexes.clone().scatter(first["row"], usual_sexes(first["text"]))
 
 
 def in_order(pieces: list[pl.DataFrame]) -> pl.DataFrame:

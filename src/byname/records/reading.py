@@ -12,7 +12,7 @@ from byname.records.mapping import Column, Columns, asked_columns, is_position
 from byname.records.model import Records
 from byname.records.tables import frame_table, open_table
 
-TREES = (".ged", ".gedcom", ".gdz")
+TREES = (".ged", ".gedcom", ".gdz", ".zip")
 
 
 def read(

@@ -9,24 +9,16 @@ from byname.files import PathLike
 from byname.names import OWNER, ROLE, parse_column
 from byname.places import resolve_column
 from byname.records.cells import first_known, joined
-from byname.records.events import date_columns, place_columns, read_dates
+from byname.records.dates import parse_date_column
+from byname.records.events import births_from_ages, date_columns, first_dated, place_columns, read_dates
 from byname.records.gedcom import read_gedcom
 from byname.records.model import EVENTS, KIN, PIECES, Records, people_frame
 from byname.records.naming import implied_surnames, in_order, with_role
 
 # The columns of a tree that make its `table`.
 READABLE = (
-    *(
-        "id",
-        "given",
-        "surname",
-        "sex",
-        "birth_year",
-        "birth_place",
-        "birth_date",
-        "death_date",
-        "death_place",
-    ),
+    *("id", "given", "surname", "sex", "birth_year", "birth_place"),
+    *("birth_date", "death_date", "death_place"),
     *("marriage_date", "marriage_place", "father", "mother", "spouse"),
 )
 # Whose region a person most likely shares.
@@ -40,8 +32,7 @@ def tree_records(path: PathLike, source: str) -> Records:
     people, notes = tree.people, list(tree.notes)
     kin = tree.kin.select(KIN.names()).cast(KIN)
     columns = {name: people[name].cast(pl.String) for name in ("id", "sex", "uid")}
-    dated = [event for event in EVENTS if people[f"{event}_date"].null_count() < people.height]
-    columns |= date_columns({e: read_dates(people[f"{e}_date"], f"{e} date", source, notes) for e in dated})
+    columns |= date_columns(_dates(people, source, notes))
     columns |= place_columns({event: people[f"{event}_place"] for event in EVENTS})
     columns |= _regions(columns["regions"], people["other_places"], kin)
     try:
@@ -55,6 +46,15 @@ def tree_records(path: PathLike, source: str) -> Records:
     return Records(
         frame, in_order([pieces, implied_surnames(pieces, frame["sex"])]), kin, frame[READABLE], notes
     )
+
+
+def _dates(people: pl.DataFrame, source: str, notes: list[str]) -> dict[str, pl.DataFrame]:
+    """Each event's dates. Who has no date of birth gets one from an age at another event."""
+    dates = {event: read_dates(people[f"{event}_date"], f"{event} date", source, notes) for event in EVENTS}
+    if people["age"].count():
+        births = births_from_ages(people["age"], parse_date_column(people["age_date"]), source, notes)
+        dates["birth"] = first_dated([dates["birth"], births])
+    return dates
 
 
 def _by_row(found: pl.DataFrame, height: int) -> pl.DataFrame:

@@ -31,6 +31,13 @@ def parse_age_column(cells: pl.Series) -> pl.DataFrame:
     return for_each_text(cells, _parse_ages)
 
 
+def are_ages(texts: pl.Series) -> pl.Series:
+    """Whether each text can only be an age: it starts with a small number and a unit, and holds no year."""
+    units = texts.str.extract(r"^\d{1,2} ?(\p{L}+)(?:\D+\d{1,2})*\D*$")
+    words = [word for word in units.drop_nulls().unique() if _unit(plain(word))]
+    return units.is_in(words).fill_null(False)
+
+
 def _parse_ages(texts: pl.Series) -> pl.DataFrame:
     ages = [_parse_age(text) or (None, None) for text in texts]
     return pl.DataFrame(ages, schema={"min_days": pl.Int32, "max_days": pl.Int32}, orient="row")

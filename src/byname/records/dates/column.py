@@ -40,6 +40,8 @@ def _parse_dates(texts: pl.Series) -> pl.DataFrame:
 
 
 def _proven_order(texts: pl.Series) -> Order:
+    if not texts.str.contains(_NUMERIC).any():
+        return None
     numbers = (
         texts.str.extract_groups(rf"(?:^|[^\d./-]){_NUMERIC}").struct.unnest().cast(pl.Int32, strict=False)
     )

@@ -9,8 +9,8 @@ FIELDS = {"DATE": "date", "PLAC": "place"}
 
 
 def read_events(lines: Lines, members: pl.DataFrame, count: int) -> pl.DataFrame:
-    """One row per person: the date and place of birth, death, marriage and one other event; other_places."""
-    own = lines.facts("INDI", BIRTH + DEATH + MARRIAGE + OTHER_EVENTS, FIELDS)
+    """One row per person: the columns of `Tree.people` that come from events."""
+    own = lines.facts("INDI", BIRTH + DEATH + MARRIAGE + OTHER_EVENTS, [*FIELDS, "AGE"])
     shared = lines.facts("FAM", MARRIAGE + OTHER_EVENTS, FIELDS).rename({"row": "family"})
     partners = members.filter(~pl.col("is_child")).select("family", "row")
     shared = shared.join(partners, on="family", maintain_order="left")
@@ -27,6 +27,9 @@ def read_events(lines: Lines, members: pl.DataFrame, count: int) -> pl.DataFrame
     others = others.sort(*(pl.col(tag).is_null() for tag in FIELDS), maintain_order=True)
     for tag, field in FIELDS.items():
         columns[f"event_{field}"] = first_per_row(others, tag, count)
+
+    aged = own.drop_nulls(["AGE", "DATE"])
+    columns |= {"age": first_per_row(aged, "AGE", count), "age_date": first_per_row(aged, "DATE", count)}
 
     places = events.select("row", "PLAC").drop_nulls()
     for name, shown in columns.items():

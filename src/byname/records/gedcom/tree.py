@@ -19,7 +19,7 @@ class Tree:
     """What a GEDCOM file says of its people. A `row` is a row of `people`."""
 
     people: pl.DataFrame
-    """id, sex, uid, the date and place of birth, death, marriage and event, and other_places."""
+    """id, sex, uid; the date and place of birth, death, marriage and event; age, age_date; other_places."""
     names: pl.DataFrame
     """row, name (counted from 0 for each person), text and role."""
     kin: pl.DataFrame
