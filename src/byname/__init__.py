@@ -1,1 +1,72 @@
 """Find the same person in historical records, however the name was written."""
+
+from typing import TYPE_CHECKING
+
+from byname.errors import BynameError
+from byname.lazy import on_first_use
+
+if TYPE_CHECKING:
+    from byname.evaluation import run_study, score_links, score_pairs
+    from byname.evidence.compare import compare
+    from byname.linkage import Duplicates, Linkage, decide, dedupe, find_duplicates, find_links, link
+    from byname.names import Name, parse
+    from byname.nets import variants
+    from byname.nets.standardize import keys, standardize
+    from byname.nicknames import full_forms, nicknames_of
+    from byname.records import Records, read, write_table
+    from byname.search import Index
+    from byname.spelling import encode, similar_pairs
+    from byname.training.groups import learn_catalog
+    from byname.training.own_model import train_variants
+else:
+    _EXPORTS = {
+        "evaluation": "run_study score_links score_pairs",
+        "evidence.compare": "compare",
+        "linkage": "Duplicates Linkage decide dedupe find_duplicates find_links link",
+        "names": "Name parse",
+        "nets": "variants",
+        "nets.standardize": "keys standardize",
+        "nicknames": "full_forms nicknames_of",
+        "records": "Records read write_table",
+        "search": "Index",
+        "spelling": "encode similar_pairs",
+        "training.groups": "learn_catalog",
+        "training.own_model": "train_variants",
+    }
+    __getattr__ = on_first_use(
+        __name__, {name: module for module, names in _EXPORTS.items() for name in names.split()}
+    )
+
+    def __dir__() -> list[str]:
+        return __all__
+
+
+__all__ = [
+    "BynameError",
+    "Duplicates",
+    "Index",
+    "Linkage",
+    "Name",
+    "Records",
+    "compare",
+    "decide",
+    "dedupe",
+    "encode",
+    "find_duplicates",
+    "find_links",
+    "full_forms",
+    "keys",
+    "learn_catalog",
+    "link",
+    "nicknames_of",
+    "parse",
+    "read",
+    "run_study",
+    "score_links",
+    "score_pairs",
+    "similar_pairs",
+    "standardize",
+    "train_variants",
+    "variants",
+    "write_table",
+]

@@ -9,6 +9,8 @@ from pathlib import Path
 from byname.errors import BynameError
 
 PathLike = str | os.PathLike[str]
+# Long enough for another process to add a large file to an index.
+LOCK_SECONDS = 120
 
 
 def check_target(path: PathLike, *, force: bool) -> None:
@@ -40,3 +42,19 @@ def replacing(path: PathLike, *, force: bool = True) -> Iterator[Path]:
         raise BynameError(f"{path}: could not be written ({cause}). Try another place.") from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: PathLike) -> Iterator[None]:
+    """Wait until no other process is changing `path`. Readers need no lock, as a file is replaced whole."""
+    from filelock import FileLock, Timeout
+
+    target = Path(path).resolve()
+    try:
+        lock = FileLock(target.with_name(f".{target.name}.lock"), timeout=LOCK_SECONDS).acquire()
+    except Timeout:
+        raise BynameError(f"{path}: another program is writing it. Try again later.") from None
+    except OSError as error:
+        raise BynameError(f"{path}: could not be written ({error.strerror}). Try another place.") from None
+    with lock:
+        yield

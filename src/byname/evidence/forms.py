@@ -1,5 +1,6 @@
 """The forms in which each record gives one field of a name: "Mary Ann", and also "Polly Ann"."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +42,17 @@ class Forms(NamedTuple):
     terms: NDArray[np.int32]
     discount: Floats
     role: NDArray[np.uint8]
+
+    @classmethod
+    def none(cls, size: int) -> "Forms":
+        empty = np.zeros((LENGTH, 0), np.int32), np.zeros(0, np.float32), np.zeros(0, np.uint8)
+        return cls(np.zeros(size + 1, np.int32), *empty)
+
+    @classmethod
+    def concat(cls, parts: Sequence["Forms"]) -> "Forms":
+        start = np.concatenate([[0], *(np.diff(part.start) for part in parts)]).cumsum(dtype=np.int32)
+        _, terms, discount, role = zip(*parts, strict=True)
+        return cls(start, np.concatenate(terms, 1), np.concatenate(discount), np.concatenate(role))
 
     def counts(self, rows: Ids) -> Ids:
         return self.start.take(rows + 1) - self.start.take(rows)

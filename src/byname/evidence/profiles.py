@@ -1,6 +1,6 @@
 """Records as arrays of numbers, ready to be compared in bulk."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from byname.evidence.collection import Collection, dates_of, place_columns
-from byname.evidence.dates import Dates
+from byname.evidence.dates import EARLIEST, LATEST, Dates
 from byname.evidence.forms import LENGTH, Forms, Pieces, forms_of
 from byname.nets.model import FIELDS
 from byname.nets.ranges import Ids, find
@@ -101,6 +101,37 @@ class Profiles:
         parts: tuple[dict[str, Any], ...] = (self.forms, self.dates, self.places, self.codes)
         forms, dates, places, codes = ({name: p.take(rows) for name, p in part.items()} for part in parts)
         return Profiles(len(rows), forms, dates, places, codes)
+
+    def renumbered(self, old: Mapping[str, pl.Series], new: Mapping[str, pl.Series]) -> "Profiles":
+        """With the numbers of the `new` vocabularies, which hold all that the `old` ones do."""
+        moved = {name: np.append(numbers(words, new[name]), np.int32(-1)) for name, words in old.items()}
+        forms = {
+            name: own._replace(terms=moved[name.split()[1]][own.terms]) for name, own in self.forms.items()
+        }
+        places = {name: moved[name][own] for name, own in self.places.items()}
+        return Profiles(self.size, forms, self.dates, places, self.codes)
+
+    @classmethod
+    def concat(cls, parts: Sequence["Profiles"]) -> "Profiles":
+        """The records of all `parts`, which number their names and places alike."""
+        if len(parts) == 1:
+            return parts[0]
+
+        def each(kind: str, missing: Callable[[int], Any]) -> dict[str, list[Any]]:
+            names = dict.fromkeys(name for part in parts for name in getattr(part, kind))
+            return {name: [getattr(p, kind).get(name, missing(p.size)) for p in parts] for name in names}
+
+        dates = each(
+            "dates", lambda size: Dates(*(np.full(size, day, np.int32) for day in (EARLIEST, LATEST)))
+        )
+        places, codes = (each(kind, lambda size: np.full(size, -1, np.int8)) for kind in ("places", "codes"))
+        return Profiles(
+            sum(part.size for part in parts),
+            {name: Forms.concat(forms) for name, forms in each("forms", Forms.none).items()},
+            {name: Dates(*map(np.concatenate, zip(*days, strict=True))) for name, days in dates.items()},
+            {name: np.concatenate(values) for name, values in places.items()},
+            {name: np.concatenate(values) for name, values in codes.items()},
+        )
 
     def fingerprints(self) -> Ids:
         """A number for each record that depends on all it says, and not on where it stands."""

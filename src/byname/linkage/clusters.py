@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from byname.linkage.rivals import odds_of
-from byname.nets.ranges import Flags, Floats, Ids, distinct, find, numbered, pack, run_starts, spread, unpack
+from byname.nets.ranges import Flags, Floats, Ids, distinct, find, numbered, pack, ranks, spread, unpack
 from byname.nets.spellings import POWERS
 
 # Two records that both resemble a third are compared with each other, for this many of its best edges.
@@ -19,16 +19,11 @@ MOST_BITS, LEAST_BITS, UNWEIGHED_BITS = 15.0, -15.0, -4.0
 UNLIKE_BITS = -6.0
 
 
-def _ranks(rows: Ids) -> Ids:
-    starts = run_starts(rows)
-    return np.arange(len(rows)) - np.repeat(starts, np.diff(starts, append=len(rows)))
-
-
 def closing_pairs(a: Ids, b: Ids, weight: Floats) -> Ids:
     """The sorted, packed pairs of records that have a neighbour in common through the edges (a, b)."""
     rows, others = np.r_[a, b], np.r_[b, a]
     order = np.lexsort((others, -np.r_[weight, weight], rows))
-    rank = _ranks(rows[order])
+    rank = ranks(rows[order])
     others, rank = others[order][rank < MOST_NEIGHBOURS], rank[rank < MOST_NEIGHBOURS]
     x, y = np.repeat(others, rank), others[spread(np.arange(len(rank)) - rank, rank)]
     return distinct(pack(np.minimum(x, y), np.maximum(x, y)))
@@ -72,7 +67,7 @@ def _choices(ties: _Ties, bits: Floats, least: float) -> tuple[Ids, Ids, Floats]
     scrambled = pack(ties.a, ties.b)[likely].astype(np.uint64) * POWERS[0]
     order = np.lexsort((np.tile(scrambled ^ scrambled >> np.uint64(32), 2) * POWERS[0], -strength, rows))
     rows, others, odds = rows[order], others[order], odds_of(strength[order])
-    rank = _ranks(rows)
+    rank = ranks(rows)
     first, starts = np.arange(len(rows)) - rank, np.flatnonzero(rank == 0)
     mutual = find(
         pack(ties.a, ties.b), pack(np.minimum(others, others[first]), np.maximum(others, others[first]))

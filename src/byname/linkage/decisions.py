@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from byname.errors import BynameError
-from byname.files import PathLike
+from byname.files import PathLike, check_target, locked
 from byname.linkage.pool import Pool
 from byname.nets.ranges import Ids, distinct, pack
 from byname.records import read_table, write_table
@@ -28,7 +28,6 @@ _WORDS = {
     **dict.fromkeys((DIFFERENT, "not the same", "not same", "no", "n", "false", "0"), DIFFERENT),
     **dict.fromkeys((UNDECIDED, "undo", "unsure", "?", ""), UNDECIDED),
 }
-_LOCK_SECONDS = 30
 
 
 class Person(NamedTuple):
@@ -86,26 +85,20 @@ def decide(
 
     Earlier rows stay, with any columns of the user's own. A pair's last row holds.
     """
-    from filelock import FileLock, Timeout
-
     if (word := _WORDS.get(decision.strip().lower())) is None:
         raise BynameError(f'"{decision}" is no decision. Give {SAME}, {DIFFERENT} or {UNDECIDED}.')
-    one, other, target = Person(*left), Person(*right), Path(path).resolve()
+    one, other = Person(*left), Person(*right)
     when = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
     cells = (*map(str, (*one[:2], *other[:2])), word, one.name, other.name, when, str(FORMAT))
     rows = pl.DataFrame([cells], dict.fromkeys(COLUMNS, pl.String), orient="row")
-    try:
-        with FileLock(target.with_name(f".{target.name}.lock"), timeout=_LOCK_SECONDS):
-            if target.exists() and target.stat().st_size:
-                earlier = _table(path)[0]
-                if "decision" not in earlier.columns:
-                    earlier = earlier.with_columns(decision=pl.lit(SAME))
-                rows = pl.concat([earlier, rows], how="diagonal")
-            write_table(rows, target, force=True)
-    except Timeout:
-        raise BynameError(f"{path}: another program is writing it. Try again.") from None
-    except OSError as error:
-        raise BynameError(f"{path}: could not be written ({error.strerror}). Try another place.") from None
+    check_target(path, force=True)
+    with locked(path):
+        if Path(path).exists() and Path(path).stat().st_size:
+            earlier = _table(path)[0]
+            if "decision" not in earlier.columns:
+                earlier = earlier.with_columns(decision=pl.lit(SAME))
+            rows = pl.concat([earlier, rows], how="diagonal")
+        write_table(rows, path, force=True)
 
 
 class Verdicts(NamedTuple):

@@ -34,6 +34,9 @@ class Contest(Protocol):
 
     def prior(self, edges: Edges, probability: Floats | None) -> Floats: ...
 
+    def votes(self, edges: Edges, probability: Floats) -> Floats:
+        """The probabilities, less where several edges are one person's, who has only one vote on a habit."""
+
 
 @dataclass
 class TwoFiles:
@@ -53,6 +56,10 @@ class TwoFiles:
             return self._first.weights(left, right)
         matched = count_strata(left, probability), count_strata(right, probability)
         return replace(self._first, matched=matched).weights(left, right)
+
+    def votes(self, edges: Edges, probability: Floats) -> Floats:
+        votes: Floats = probability / np.maximum(np.bincount(edges.b, probability), 1).take(edges.b)
+        return votes
 
     def probabilities(self, edges: Edges, bits: Floats, *, last: bool) -> Floats:
         odds = rivals.odds_of(bits)
@@ -88,6 +95,11 @@ class OnePool:
         odds: Floats = np.log2(share / (1 - share))[across]
         return odds
 
+    def votes(self, edges: Edges, probability: Floats) -> Floats:
+        links = np.maximum(sum(np.bincount(rows, probability, self.field_size) for rows in edges[:2]), 1)
+        votes: Floats = probability / (links.take(edges.a) * links.take(edges.b))
+        return votes
+
     def probabilities(self, edges: Edges, bits: Floats, *, last: bool) -> Floats:
         odds = rivals.odds_of(bits)
         return odds / (1 + odds)
@@ -121,8 +133,9 @@ def estimate(
         progress(f"Estimating from {len(edges.a):,} pairs: round {done} of {ROUNDS}")
         weights, further = rates.weights(edges.observed), {}
         if probability is not None and done > SETTLING:
+            votes = contest.votes(edges, probability)
             for place, habit in habits.items():
-                weights[place] = habit.raised(weights[place], probability)
+                weights[place] = habit.raised(weights[place], votes)
             if homes:
                 further[HOUSEHOLD] = household_weights(edges.a, edges.b, homes, probability)
         further[FAMILY] = rates.doubt(edges.observed, weights, contest.field_size)

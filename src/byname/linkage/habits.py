@@ -5,9 +5,12 @@ import numpy as np
 from byname.evidence.collection import Collection
 from byname.evidence.levels import MISSING, Observed
 from byname.nets.ranges import Floats, Ids, numbered, pack
+from byname.nets.weights import JOINED_RATE
 
 # A pair of values is a habit once other links show it more than this often; less is an accident.
 ACCIDENTS = 1.0
+# Shares are smoothed by the wider population, so the links are counted as if among this many more.
+PRIOR_LINKS = 1000
 
 
 class Habits:
@@ -24,14 +27,17 @@ class Habits:
             places = collection.places[seen.comparison.name]
             shares = places.own_shares(np.arange(len(places.nodes)))
         self.by_chance = 2 * shares[a] * shares[b]
+        # No habit makes two values agree better than either does with itself.
+        self.most = JOINED_RATE / np.maximum(shares[a], shares[b])
 
-    def raised(self, weight: Floats, probability: Floats) -> Floats:
-        """The weights, raised where the other links pair the same two values more often than those say."""
-        own = probability[self.edges]
+    def raised(self, weight: Floats, votes: Floats) -> Floats:
+        """The weights, raised where the `votes` of other links pair the same two values more often than those say."""
+        own = votes[self.edges]
         others = np.bincount(self.group, own).take(self.group) - own - ACCIDENTS
         habit = np.flatnonzero(others > 0)
-        learned = np.log2(others[habit] / probability[self.known].sum() / self.by_chance[habit])
-        weight[self.edges[habit]] = np.maximum(weight[self.edges[habit]], learned)
+        ratio = others[habit] / (votes @ self.known + PRIOR_LINKS) / self.by_chance[habit]
+        edges = self.edges[habit]
+        weight[edges] = np.maximum(weight[edges], np.log2(np.minimum(ratio, self.most[habit])))
         return weight
 
 

@@ -26,6 +26,12 @@ def run_starts(values: NDArray[np.generic]) -> Ids:
     return np.flatnonzero(new)
 
 
+def ranks(groups: Ids) -> Ids:
+    """Each item's place, from 0, in its run of equal `groups`."""
+    starts = run_starts(groups)
+    return np.arange(len(groups)) - np.repeat(starts, np.diff(starts, append=len(groups)))
+
+
 def distinct(values: Ids) -> Ids:
     """The values in order, each once; several times quicker than `np.unique` on whole numbers."""
     ordered = np.sort(values)

@@ -1,0 +1,111 @@
+"""`byname search` and `byname index`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+import polars as pl
+
+from byname.cli.options import FILE, from_option, model_option, names_from
+from byname.cli.output import Show, note, output_options, print_table
+from byname.cli.reading import ReadFile, reading_options
+from byname.errors import BynameError
+from byname.files import check_target, locked
+from byname.search import Index, open_sources
+from byname.search.index import TOP
+from byname.search.reach import BREADTHS
+from byname.search.storage import is_index
+
+_ON_SCREEN = ("id", "source", "weight", "name", "birth_year", "death_year", "birth_place", "spouse", "why")
+
+
+def read_sources(paths: Sequence[Path], read_file: ReadFile) -> list[Any]:
+    """The records of each file, and the path of each index."""
+    return [path if is_index(path) else read_file(path) for path in paths]
+
+
+def _for_a_screen(results: pl.DataFrame, *, one_query: bool, one_source: bool) -> pl.DataFrame:
+    shown = [column for column in _ON_SCREEN if results[column].null_count() < len(results)]
+    return results.select(
+        *["query"] * (not one_query), *(c for c in shown if c != "source" or not one_source)
+    )
+
+
+@click.command()
+@click.argument("arguments", nargs=-1, required=True, metavar="NAME SOURCE...")
+@click.option("--queries", type=FILE, help="Search for each record of this file, in place of NAME.")
+@from_option
+@click.option("--born", metavar="YEAR", help="The year or date of birth.")
+@click.option("--died", metavar="YEAR", help="The year or date of death.")
+@click.option("--tolerance", type=float, metavar="YEARS", help="Leave out records dated further off.")
+@click.option("--place", help="A place of birth, marriage, death or residence.")
+@click.option("--sex", metavar="M|F")
+@click.option("--father", metavar="NAME")
+@click.option("--mother", metavar="NAME")
+@click.option("--spouse", metavar="NAME")
+@click.option(
+    "--breadth",
+    type=click.Choice(BREADTHS),
+    default="normal",
+    show_default=True,
+    help="How far names may differ.",
+)
+@click.option("--method", help="One of Wilson's methods, such as soundex, in place of the learned net.")
+@click.option("--without", multiple=True, metavar="VARIANT", help="A variant to leave out.")
+@click.option("--top", type=int, default=TOP, show_default=True, help="The most results for a query.")
+@model_option
+@output_options
+@reading_options
+def search_command(
+    arguments: tuple[str, ...],
+    queries: Path | None,
+    names_file: Path | None,
+    model: Path | None,
+    show: Show,
+    read_file: ReadFile,
+    **options: Any,
+) -> None:
+    """Find a person in files or an index. In a name, ? or _ is one unread letter and * is any run of them."""
+    in_bulk = bool(queries or names_file)
+    if queries and names_file:
+        raise BynameError("Give either --queries or --from, not both.")
+    if not (paths := [Path(argument) for argument in arguments[0 if in_bulk else 1 :]]):
+        raise BynameError('Give a name and then where to look, as in: byname search "Peggy Barns" tree.ged')
+    asked = read_file(queries) if queries else names_from((), names_file) if names_file else arguments[0]
+    index = open_sources(read_sources(paths, read_file), model=model)
+    for text in index.notes:
+        note(text)
+    results = index.search(asked, **options)
+    on_screen = show is print_table and sys.stdout.isatty()
+    if len(results) or not on_screen:
+        one_source = len(index.sources) == 1
+        show(_for_a_screen(results, one_query=not in_bulk, one_source=one_source) if on_screen else results)
+    if not len(results):
+        note("Nothing was found." + " Try --breadth broad." * (options["breadth"] != "broad"))
+
+
+@click.command()
+@click.argument("files", type=FILE, nargs=-1)
+@click.option("-o", "--output", type=FILE, required=True, metavar="INDEX", help="The index file to write.")
+@click.option("--add", is_flag=True, help="Keep what INDEX holds. A file that it has already is read anew.")
+@click.option("--force", is_flag=True, help="Replace INDEX if it exists.")
+@reading_options
+def index_command(files: tuple[Path, ...], output: Path, add: bool, force: bool, read_file: ReadFile) -> None:
+    """Write one index over many files, for quick searches."""
+    if output.is_file() and not (add or force):
+        raise BynameError(
+            f"{output}: the file exists already. Add to it with --add, or replace it with --force."
+        )
+    if any(output.resolve() == file.resolve() and not is_index(file) for file in files):
+        raise BynameError(f"{output}: the index would replace its own source. Give it another name.")
+    check_target(output, force=True)
+    sources = read_sources(files, read_file)
+    with locked(output):
+        index = Index.build(
+            [Index.open(output, mapped=False), *sources] if add and output.exists() else sources
+        )
+        index.save(output, force=add or force)
+    count = len(index.sources)
+    note(f"{output} holds {len(index):,} records from {count} source{'s' * (count > 1)}.")

@@ -1,0 +1,264 @@
+"""An index of records, and searching it."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from byname.columns import as_series, frame_like
+from byname.cores import on_all_cores
+from byname.errors import BynameError
+from byname.evidence.explain import sentence, terms_column
+from byname.files import PathLike
+from byname.names.normalize import fold
+from byname.nets.kinds import KIND_NAMES
+from byname.nets.model import FIELDS
+from byname.nets.ranges import Ids, distinct, pack, unpack
+from byname.nets.weights import refine
+from byname.records import Records, read
+from byname.search import storage
+from byname.search.contents import Contents, Fresh, Indexed, derivation
+from byname.search.queries import Query, record_queries, typed_query
+from byname.search.ranking import Hits, Ranking
+from byname.search.reach import Reach
+
+TOP = 20
+# Queries share the work of finding their variants in batches of this many.
+BATCH = 2000
+
+
+def _is_path(source: object) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def _listed(sources: Any) -> list[Any]:
+    is_rows = isinstance(sources, list) and all(isinstance(row, dict) for row in sources)
+    return list(sources) if isinstance(sources, list | tuple) and not (sources and is_rows) else [sources]
+
+
+def _by_source(records: Records) -> Iterator[Records]:
+    first = 0
+    for size in records.people["source"].rle().struct.field("len"):
+        pieces, kin = (
+            rows.filter(pl.col("row").is_between(first, first + size - 1)) if size < len(records) else rows
+            for rows in (records.pieces, records.kin)
+        )
+        people, table = records.people.slice(first, size), records.table.slice(first, size)
+        yield Records(people, pieces.with_columns(pl.col("row") - first), kin, table)
+        first += size
+
+
+def _parts_of(source: Any, number: int) -> Iterable[Fresh | Indexed]:
+    if _is_path(source) and storage.is_index(source):
+        source = Index.open(source, mapped=False)
+    if isinstance(source, Index):
+        return source.contents.parts()
+    records = read(source, name=None if _is_path(source) or number == 1 else f"table {number}")
+    return map(Fresh.of, _by_source(records))
+
+
+@dataclass(frozen=True, repr=False)
+class Index:
+    """Records, ready to be searched. Get one from `build` or `open`."""
+
+    contents: Contents
+    # What the user should know of an index that was opened, such as that a source has changed since.
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def build(cls, sources: Any, *, model: PathLike | None = None) -> Self:
+        """From a file, a frame, `Records` or an index, or a list of them. A later copy of a file replaces an earlier."""
+        parts: list[Fresh | Indexed] = []
+        for source in _listed(sources):
+            for part in _parts_of(source, len(parts) + 1):
+                parts = [earlier for earlier in parts if not earlier.source.is_same_file(part.source)] + [
+                    part
+                ]
+        if not parts:
+            raise BynameError("There are no records to search. Give a file that holds some.")
+        return cls(Contents.of(parts, model))
+
+    @classmethod
+    def open(cls, path: PathLike, *, model: PathLike | None = None, mapped: bool = True) -> Self:
+        """The index that `save` wrote. It is `mapped` into memory, so its size costs nothing."""
+        facts, arrays = storage.read(path, mapped=mapped)
+        contents = Contents.from_stored(facts, arrays, model)
+        notes = [
+            f"{source.name} {change} since it was indexed, so results may be out of date."
+            + f" Run: byname index --add {source.name} -o {path}" * (change == "has changed")
+            for source in contents.sources
+            if (change := source.change(Path(path).parent))
+        ]
+        if facts["derivation"] != derivation():
+            notes.append(
+                f"{path} is from another release and opens slowly. Run: byname index --add -o {path}"
+            )
+        return cls(contents, notes)
+
+    def add(self, sources: Any) -> Self:
+        """A new index with these sources too."""
+        return self.build([self, *_listed(sources)], model=self.contents.lexicons["given"].model)
+
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write one file. With `force` it replaces an older one, but only once it is whole."""
+        storage.write(path, *self.contents.stored(), force=force)
+
+    def __len__(self) -> int:
+        return self.contents.profiles.size
+
+    def __repr__(self) -> str:
+        return f"<Index: {len(self):,} people from {', '.join(self.sources)}>"
+
+    @property
+    def sources(self) -> dict[str, int]:
+        """The number of records from each source."""
+        return {source.name: source.records for source in self.contents.sources}
+
+    def people(self, rows: Sequence[int] | Ids) -> pl.DataFrame:
+        """`id, source`, and the name, dates, places and relatives of the records in these rows."""
+        places = np.asarray(rows, np.intp)
+        names, ends = self._source_ends
+        sources = names.gather(ends.searchsorted(places, "right"))
+        return self.contents.cards.people(places).insert_column(1, sources)
+
+    @cached_property
+    def _source_ends(self) -> tuple[pl.Series, Ids]:
+        sources = self.contents.sources
+        return pl.Series("source", [s.name for s in sources]), np.cumsum([s.records for s in sources])
+
+    def search(
+        self,
+        data: Any,
+        *,
+        born: int | str | None = None,
+        died: int | str | None = None,
+        tolerance: float | None = None,
+        place: str | None = None,
+        sex: str | None = None,
+        father: str | None = None,
+        mother: str | None = None,
+        spouse: str | None = None,
+        breadth: str = "normal",
+        method: str | None = None,
+        without: Sequence[str] = (),
+        top: int = TOP,
+        explain: bool = False,
+    ) -> Any:
+        """The `top` records for a name, a column of names, or each record of a frame or `Records`, best first.
+
+        The columns are `query_id, id, source, weight`, the record's name, dates, places and relatives, the
+        `query` as typed and `why` it matched. `explain` adds the same as a list of `terms`, and the `row`.
+
+        - `born` and `died` are years or dates. Without a `tolerance` in years, nearer ones rank higher; with
+          one, records dated outside it are left out. `place` may be that of any event.
+        - `breadth` is exact, close, normal or broad. `method` is one of Wilson's, in place of the learned net.
+        - `without` lists variants to leave out.
+        """
+        known = {"born": born, "died": died, "tolerance": tolerance, "place": place, "sex": sex}
+        relatives = {"father": father, "mother": mother, "spouse": spouse}
+        if top < 1:
+            raise BynameError(f"The top {top} results are none. Ask for 1 or more.")
+        queries = _queries(data, known | relatives)
+        reach = Reach(breadth, method, [fold(name) for name in without]).checked()
+
+        def of_batch(first: int) -> pl.DataFrame:
+            batch = queries[first : first + BATCH]
+            hits = Ranking(self.contents, batch, reach, within_dates=tolerance is not None).hits(top)
+            tables = [self._table(batch, found, explain) for found in hits]
+            return tables[0] if len(tables) == 1 else pl.concat(tables)
+
+        if len(queries) <= BATCH:
+            return frame_like(of_batch(0), data)
+        return frame_like(pl.concat(on_all_cores(of_batch, range(0, len(queries), BATCH))), data)
+
+    def _table(self, queries: Sequence[Query], hits: Hits, explain: bool) -> pl.DataFrame:
+        asked, people = (
+            [queries[number] for number in hits.query.tolist()],
+            self.people(hits.row).get_columns(),
+        )
+        columns = [
+            pl.Series("query_id", [query.id for query in asked], pl.String),
+            *people[:2],
+            pl.Series("weight", hits.weight),
+            *people[2:],
+            pl.Series("query", [query.typed for query in asked], pl.String),
+            pl.Series("why", [sentence(terms) for terms in hits.terms], pl.String),
+        ]
+        return pl.DataFrame(
+            [*columns, terms_column(hits.terms), pl.Series("row", hits.row)] if explain else columns
+        )
+
+    @cached_property
+    def _bearers(self) -> dict[str, Ids]:
+        """For each field, how many records bear each name."""
+        counts = {name: np.zeros(len(lexicon), np.intp) for name, lexicon in self.contents.lexicons.items()}
+        for name in FIELDS:
+            if (forms := self.contents.profiles.forms.get(f"self {name}")) is not None:
+                piece, form = np.nonzero(forms.terms >= 0)
+                borne = unpack(distinct(pack(forms.rows()[form], forms.terms[piece, form])))[1]
+                counts[name] = np.bincount(borne, minlength=len(counts[name]))
+        return counts
+
+    def variants(self, name: str, *, breadth: str = "normal", method: str | None = None) -> pl.DataFrame:
+        """`field, piece, variant, kind, weight, count`: the names here that a search for `name` reaches.
+
+        `count` is the number of records that bear the variant. The likeliest come first.
+        """
+        ranking = Ranking(
+            self.contents, [typed_query(name)], Reach(breadth, method).checked(), within_dates=False
+        )
+        parts = []
+        for name_field in FIELDS:
+            if (net := ranking.nets.get(name_field)) is None:
+                continue
+            (asked, names, weight, kind), terms = net.found, self.contents.lexicons[name_field].terms
+            kinds = refine(kind, net.terms, asked, terms, names)
+            counts = self._bearers[name_field][names]
+            rows = zip(
+                net.terms.text[asked], terms.text[names], kinds, weight.tolist(), counts.tolist(), strict=True
+            )
+            parts += [
+                (name_field, a.decode(), b.decode(), KIND_NAMES[k], w, n) for a, b, k, w, n in rows if n
+            ]
+        schema = dict.fromkeys(("field", "piece", "variant", "kind"), pl.String) | {
+            "weight": pl.Float64,
+            "count": pl.Int64,
+        }
+        likeliest = -(pl.col("weight") + pl.col("count").log(2))
+        return pl.DataFrame(parts, schema, orient="row").sort("field", likeliest, "variant")
+
+
+def _queries(data: Any, known: dict[str, Any]) -> list[Query]:
+    if isinstance(data, str):
+        query = typed_query(data, **known)
+        if not any(word.owner == "self" for word in query.words):
+            raise BynameError(f'"{data}" holds no name to search for. Type a given name, a surname or both.')
+        return [query]
+    if isinstance(data, Records | os.PathLike | dict) or hasattr(data, "columns"):
+        if given := [option for option, value in known.items() if value is not None]:
+            raise BynameError(
+                f"A table of queries says all about each person, so {given[0]} cannot be given too."
+            )
+        queries = record_queries(read(data, name="queries" if not _is_path(data) else None))
+    else:
+        names = as_series(data).to_list()
+        queries = [typed_query(name or "", number=number, **known) for number, name in enumerate(names, 1)]
+    return queries or [typed_query("")]
+
+
+def open_sources(sources: Sequence[Any], *, model: PathLike | None = None) -> Index:
+    """One index file as it is, or anything else put together in memory."""
+    if len(sources) == 1 and isinstance(sources[0], Index):
+        return sources[0]
+    opened = [
+        Index.open(one, model=model) if _is_path(one) and storage.is_index(one) else one for one in sources
+    ]
+    if len(opened) == 1 and isinstance(opened[0], Index):
+        return opened[0]
+    notes = [note for one in opened if isinstance(one, Index) for note in one.notes]
+    return Index(Index.build(opened, model=model).contents, notes)
