@@ -70,12 +70,12 @@ def _unknown(records: "Records", field: str, catalog: Catalog) -> pl.DataFrame:
         terms.join(catalog.cultural(terms, field), on="text", how="anti")
         .group_by("text")
         .agg(count=pl.col("row").n_unique())
-        .join(_as_written(records.people[field]), on="text", how="left")
+        .join(as_written(records.people[field]), on="text", how="left")
         .with_columns(name=pl.coalesce("name", pl.col("text").str.to_titlecase()), field=pl.lit(field))
     )
 
 
-def _as_written(cells: pl.Series) -> pl.DataFrame:
+def as_written(cells: pl.Series) -> pl.DataFrame:
     """`text, name`: the commonest way in which each folded word, or whole cell, is written."""
     words = pl.concat([cells.str.extract_all(r"\p{L}[\p{L}\p{M}'’]*").explode(), cells]).drop_nulls()
     counts = words.alias("name").value_counts().sort("count", "name", descending=[True, False])
