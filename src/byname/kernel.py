@@ -26,6 +26,9 @@ Array = Any
 # Importing Numba and loading a cached kernel takes about this long, so less work runs uncompiled.
 LOAD_SECONDS = 0.5
 
+# An index under this mask cannot count from the end, which spares compiled code a test at each use.
+NOT_NEGATIVE = (1 << 62) - 1
+
 # Without Numba's runtime, passing an array to a helper costs no reference counting.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 _LOCK = threading.Lock()

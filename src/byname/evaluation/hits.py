@@ -6,12 +6,11 @@ moves its records from the score that the terms above it gave them to the score 
 that shares several terms is still counted once.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, Self
 
 import numpy as np
-import polars as pl
 
+from byname.cores import on_all_cores
 from byname.kernel import Array, Kernel
 from byname.nets.ranges import Floats, Ids, numbered, pack, run_starts, unpack
 
@@ -98,8 +97,7 @@ def count_hits(
         work = np.full(terms, OUTSIDE), np.empty(terms, np.int32), bins[first : first + QUERIES_A_TASK]
         _count(first, *arrays, float(cuts.lowest), float(cuts.step), different, *work, compiled=compiled)
 
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        list(pool.map(task, range(0, size, QUERIES_A_TASK)))
+    on_all_cores(task, range(0, size, QUERIES_A_TASK))
     return np.cumsum(bins[:, :0:-1], 1, dtype=np.int32)[:, ::-1]
 
 

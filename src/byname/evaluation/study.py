@@ -108,7 +108,8 @@ def run_study(
             "Give everyone a place with --set event_place=COUNTRY."
         )
 
-    rows, curves, found = [], [], {}
+    rows: list[pl.DataFrame] = []
+    curves, found = [], {}
     for columns in dict.fromkeys(method.region_columns for method in chosen):
         database = Database(pieces, records.people, pairs, columns)
         for method in (method for method in chosen if method.region_columns == columns):

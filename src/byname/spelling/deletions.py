@@ -123,7 +123,7 @@ def probe(
     scores: Array,
 ) -> tuple[int, int]:
     count = 0
-    while a < stop and count + len(lengths) - first_right <= len(found):
+    while a < stop and count + len(lengths) - first_right < len(found):
         length = min(lengths[a], len(counts) - 1)
         # Looking up all slots before reading any lets the processor wait for them together.
         for way in range(counts[length]):
@@ -136,19 +136,21 @@ def probe(
                 b = members[entry]
                 if b <= a:
                     break
-                if met_by[b] != a:
-                    met_by[b] = a
-                    found[last] = b
-                    last += 1
-        mark(text, starts[a], lengths[a], places)
+                # Writing always and counting sometimes is quicker than a branch that cannot be foreseen.
+                found[last] = b
+                last += met_by[b] != a
+                met_by[b] = a
+        near, own_length, own_letters = first, lengths[a], letter_sets[a]
         for candidate in range(first, last):
+            b = found[near] = found[candidate]
+            gap = abs(own_length - lengths[b])
+            near += (gap <= most) & (count_bits(own_letters ^ letter_sets[b]) + gap <= 2 * most)
+        mark(text, starts[a], own_length, places)
+        for candidate in range(first, near):
             b = found[candidate]
-            gap = abs(lengths[a] - lengths[b])
-            if gap > most or count_bits(letter_sets[a] ^ letter_sets[b]) > 2 * most - gap:
-                continue
-            score = UNSCORED if lengths[a] > WORD else edits(places, lengths[a], text, starts[b], lengths[b])
+            score = UNSCORED if own_length > WORD else edits(places, own_length, text, starts[b], lengths[b])
             found[count], scores[count] = a << 32 | b - first_right, score
             count += score <= most
-        mark(text, starts[a], lengths[a], places)
+        mark(text, starts[a], own_length, places)
         a += 1
     return a, count

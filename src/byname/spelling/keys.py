@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from byname.columns import as_series, column_like
+from byname.cores import on_all_cores
 from byname.errors import BynameError
 from byname.kernel import Array
 from byname.names.placeholders import PLACEHOLDERS
@@ -81,8 +82,13 @@ def encode(data: Any, method: str, *, max_length: int | None = None, keep_placeh
     compiled = encoder.kernel.repays(0) or encoder.kernel.repays(_seconds_uncompiled(column, encoder))
     names, positions = cells.without_repeats(column, compiled=compiled)
     names = names.str.normalize("NFC") if compose else names
-    batches = (cells.pack(names.slice(row, BATCH), compiled=compiled) for row in range(0, len(names), BATCH))
-    keys = [cells.unpack(*keys_of(*batch, compiled), compiled=compiled) for batch in batches]
+
+    def of_batch(row: int) -> pl.Series:
+        packed = cells.pack(names.slice(row, BATCH), compiled=compiled)
+        return cells.unpack(*keys_of(*packed, compiled), compiled=compiled)
+
+    rows = range(0, len(names), BATCH)
+    keys = on_all_cores(of_batch, rows) if compiled and len(rows) > 1 else map(of_batch, rows)
     return column_like(pl.concat(keys, rechunk=True).gather(positions), data)
 
 

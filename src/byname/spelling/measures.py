@@ -5,14 +5,15 @@ RapidFuzz scores the longer ones, and the arithmetic here is in its order, so th
 """
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from byname.kernel import Array, count_bits
+from byname.cores import on_all_cores
+from byname.kernel import NOT_NEGATIVE, Array, count_bits
 
 EDITS, LEVENSHTEIN, JARO_WINKLER = range(3)
 # Bits of a signed 64-bit integer that leave room for a carry.
@@ -37,6 +38,10 @@ class Join:
     within: bool
     measure: int
     limit: float
+
+    @property
+    def score_type(self) -> type[np.number[Any]]:
+        return np.int32 if self.measure == EDITS else np.float64
 
 
 def scorer(join: Join) -> Any:
@@ -65,20 +70,19 @@ def collect(join: Join, probe: Callable[[int, int, Array, Array], tuple[int, int
             found.append(_settle(join, pairs[:count], scores[:count]))
         return found
 
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        for found in pool.map(task, range(0, len(join.left), ROWS_A_TASK)):
-            yield from found
+    return chain.from_iterable(on_all_cores(task, range(0, len(join.left), ROWS_A_TASK)))
 
 
 def _settle(join: Join, pairs: Array, scores: Array) -> Found:
-    """Score the long pairs, and copy out those that pass."""
+    """Score the long pairs, and copy out those that pass, in order."""
     if len(long := np.flatnonzero(scores == UNSCORED)):
         from rapidfuzz.process import cpdist
 
         a, b = join.left.gather(pairs[long] >> 32), join.right.gather(pairs[long] & 0xFFFFFFFF)
         scores[long] = cpdist(a.to_list(), b.to_list(), scorer=scorer(join), dtype=np.float64)
-    kept = accepted(scores, join.measure, join.limit)
-    return pairs[kept], scores[kept]
+    kept = np.flatnonzero(accepted(scores, join.measure, join.limit))
+    kept = kept[np.argsort(pairs[kept])]
+    return pairs[kept], scores[kept].astype(join.score_type, copy=False)
 
 
 def mark(text: Array, start: int, length: int, places: Array) -> None:
@@ -91,7 +95,7 @@ def edits(places: Array, a_length: int, text: Array, b: int, b_length: int) -> i
     """The Levenshtein distance from the marked name, by Myers's method (1999)."""
     up, down = -1, 0
     for at in range(b, b + b_length):
-        equal = places[text[at]]
+        equal = places[text[at & NOT_NEGATIVE]]
         same = (((equal & up) + up) ^ up) | equal | down
         plus, minus = (down | ~(same | up)) << 1 | 1, (same & up) << 1
         up, down = minus | ~(same | plus), plus & same

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from byname.columns import as_series, frame_like
+from byname.cores import on_all_cores
 from byname.errors import BynameError
 from byname.kernel import Array
 from byname.spelling import deletions, letter_sets
@@ -47,12 +48,15 @@ def similar_pairs(
     size = len(left) * len(right) / (2 if join.within else 1)
     found = search.pairs(join) if size and search.probe.repays(size * SECONDS_A_PAIR) else _compare_all(join)
 
-    name, dtype = ("distance", np.int32) if kind == EDITS else ("similarity", np.float64)
-    parts = [pl.DataFrame({"pair": pairs, name: scores.astype(dtype)}) for pairs, scores in found]
-    table = pl.concat([pl.DataFrame({"pair": np.empty(0, np.int64), name: np.empty(0, dtype)}), *parts])
-    pairs, scores = table.sort("pair")
-    a, b = (rows.astype(np.uint32) for rows in (pairs.to_numpy() >> 32, pairs.to_numpy()))
-    return frame_like(pl.DataFrame({"a": left.gather(a), "b": right.gather(b), name: scores}), data)
+    nothing = np.empty(0, np.int64), np.empty(0, join.score_type)
+    pairs, scores = map(np.concatenate, zip(nothing, *found, strict=True))
+    table = pl.DataFrame({"pair": pairs, "score": scores})
+    ordered, score = table if table["pair"].is_sorted() else table.sort("pair")
+    rows = ordered.to_numpy().astype("<i8", copy=False).view("<u4")
+    a, b = on_all_cores(lambda side: side[0].gather(side[1]), [(left, rows[1::2]), (right, rows[::2])])
+    return frame_like(
+        pl.DataFrame({"a": a, "b": b, "distance" if kind == EDITS else "similarity": score}), data
+    )
 
 
 def _values(data: Any) -> pl.Series:
@@ -85,4 +89,4 @@ def _compare_all(join: Join) -> Iterator[Found]:
         scores: Array = cdist(left[row : row + step], right[first:], scorer=scorer(join), dtype=np.float64)
         a, b = np.nonzero(accepted(scores, join.measure, join.limit))
         kept = (a <= b) | (not join.within)
-        yield ((a + row) << 32 | b + first)[kept], scores[a, b][kept]
+        yield ((a + row) << 32 | b + first)[kept], scores[a, b][kept].astype(join.score_type)

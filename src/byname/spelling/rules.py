@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from byname import data
-from byname.kernel import Array, count_bits
+from byname.kernel import NOT_NEGATIVE, Array, count_bits
 from byname.spelling.words import ALPHABET, EDGE, GAP, MARGIN
 
 # Rules see four letters back (the b of "brough") and eight from their start ("schtsch" and one more).
@@ -22,6 +22,7 @@ WINDOW = BEHIND + AHEAD
 LAST_RULE = 62
 # Room for the alphabet, or for every combination of six traits.
 SYMBOLS = 64
+LONGEST_CODE = 3
 
 _ELEMENT = re.compile(r"\[[^]]+]|.")
 
@@ -93,17 +94,17 @@ def _codes(cell: str, first: int) -> tuple[int, int]:
 
 def find_rule(letters: Array, at: int, traits: int, fits: Array) -> int:
     """The number of the first rule that fits at this letter, in a name that has these traits."""
-    letter = letters[at]
+    letter, first = letters[at], (at - BEHIND) & NOT_NEGATIVE
     fitting = fits[letter, WINDOW, traits]
     for offset in range(WINDOW):
-        fitting &= fits[letter, offset, letters[at - BEHIND + offset]]
+        fitting &= fits[letter, offset, letters[first + offset]]
     return count_bits((fitting & -fitting) - 1)
 
 
 def append(keys: Array, end: int, code: int) -> int:
-    """Write a code's characters at `end`, and return the new end."""
-    while code:
+    """Write a code's characters at `end`, and return the new end. To save a branch, zeros may follow it."""
+    for _ in range(LONGEST_CODE):
         keys[end] = code & 255
-        end += 1
+        end += code != 0
         code >>= 8
     return end

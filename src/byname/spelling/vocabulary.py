@@ -30,7 +30,9 @@ def vocabulary_of(join: Join) -> Vocabulary:
     lengths = names.str.len_chars().to_numpy().astype(np.int64)
     code_points = np.frombuffer(names.str.join("").item().encode("utf-32-le"), np.uint32)
     numbers = np.cumsum(np.bincount(code_points, minlength=1) > 0)
-    text, alphabet = (numbers[code_points] - 1).astype(np.uint32), max(int(numbers[-1]), 1)
+    alphabet = max(int(numbers[-1]), 1)
+    # The kernels read names at random, so the less room they take, the more are in the cache.
+    text = (numbers - 1).astype(np.uint8 if alphabet <= 256 else np.uint32)[code_points]
     sets = _letter_sets(text, lengths, alphabet)
     return Vocabulary(
         text, np.cumsum(lengths) - lengths, lengths, sets, alphabet, len(names) - len(join.right)
