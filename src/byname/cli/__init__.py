@@ -8,9 +8,9 @@ import sys
 
 import click
 
+from byname.cli.lazy_group import LazyGroup
 from byname.errors import BynameError
 
-# Each command, and the module that defines it as `<command>_command`.
 COMMANDS = {
     "search": "search",
     "link": "link",
@@ -29,17 +29,7 @@ COMMANDS = {
 }
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        module = importlib.import_module(f"byname.cli.{COMMANDS[cmd_name]}")
-        command: click.Command = getattr(module, f"{cmd_name}_command")
-        return command
-
+class _Commands(LazyGroup):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
@@ -55,7 +45,7 @@ class _Commands(click.Group):
         ctx.exit(1)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_Commands, modules=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="byname")
 def cli() -> None:
     """Find the same person in historical records, however the name was written."""

@@ -15,12 +15,14 @@ region_option = click.option(
 )
 
 
-def _names_in(path: Path, field: str) -> list[str] | pl.Series:
-    """The names of a list with one a line, or the pieces of this field in a file of records."""
+def _names_in(path: Path, field: str) -> pl.Series:
+    """The names of a list with one a line, or those of this field in a file of records."""
     from byname.records import read
-    from byname.records.listing import is_list, written_pieces
 
-    return names_from((), path) if is_list(path) else written_pieces(read(path), field)
+    if path.suffix.lower() in ("", ".txt", ".lst"):
+        return pl.Series(names_from((), path), dtype=pl.String)
+    cells = read(path).people[field]
+    return cells.str.split(" ").explode() if field == "given" else cells
 
 
 @click.command()

@@ -1,6 +1,5 @@
 """The user's own verdicts on pairs of records, in a table that any spreadsheet opens."""
 
-import os
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path, PureWindowsPath
@@ -13,10 +12,9 @@ from byname.errors import BynameError
 from byname.files import PathLike, check_target, locked
 from byname.linkage.pool import Pool
 from byname.nets.ranges import Ids, distinct, pack
-from byname.records import read_table, write_table
-from byname.records.cells import as_text
+from byname.records import write_table
 from byname.records.layout import counted
-from byname.records.tables import frame_table
+from byname.records.tables import label_of, text_table
 
 FORMAT = 1
 FILE_NAME = "byname-decisions.csv"
@@ -46,11 +44,8 @@ def decisions_beside(files: Sequence[PathLike]) -> Path:
 
 def _table(source: Any) -> tuple[pl.DataFrame, str]:
     """The table as it is, and what to call it in a message."""
-    if isinstance(source, str | os.PathLike):
-        table, label = read_table(source, headers=COLUMNS), os.fspath(source)
-    else:
-        label = "decisions"
-        table = pl.DataFrame([as_text(cells).alias(cells.name) for cells in frame_table(source, label).frame])
+    label = label_of(source, "decisions")
+    table = text_table(source, label, COLUMNS)
     if not {"left_id", "right_id"} <= set(table.columns):
         raise BynameError(
             f"{label}: these are not pairs of records. Found: {', '.join(table.columns)}. "

@@ -1,6 +1,5 @@
 """The records on one side of a linkage, in an order that does not depend on how they were listed."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -13,13 +12,13 @@ from byname.evidence.collection import Collection
 from byname.evidence.profiles import Profiles
 from byname.nets.ranges import Ids
 from byname.records import Records, read
+from byname.records.tables import label_of
 
 
 def read_side(source: Any, frame_name: str) -> Records:
     """A file, a frame or `Records`, checked for what linking needs. A frame goes by `frame_name`."""
-    records = read(source, name=None if isinstance(source, str | os.PathLike) else frame_name)
-    if not len(records):
-        name = os.fspath(source) if isinstance(source, str | os.PathLike) else frame_name
+    name = label_of(source, frame_name)
+    if not len(records := read(source, name=name)):
         raise BynameError(f"{name}: it holds no records, so there is nothing to link. Check the file.")
     return records
 

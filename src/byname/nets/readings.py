@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from byname import data
 from byname.catalog import inflection_bases, shipped
 from byname.nets import candidates
 from byname.nets.kinds import Kind
@@ -47,6 +48,8 @@ LEAST_DERIVED = 0.3
 AT_HOME, OF_SEX = 30.0, 50.0
 # An uncatalogued name is read as the catalog form that it most likely misspells, if at least this likely.
 LEAST_MISSPELLED = 0.05
+# The nickname model says whose nickname a name is, if it is one. This allows for its being none.
+GUESSED = 0.1
 
 
 class Readings(NamedTuple):
@@ -201,6 +204,21 @@ def _through_misspelled_forms(
         readings.kind[name, 1:] = np.maximum(known.kind[form, :-1], Kind.SPELLING)
 
 
+@cache
+def _guessed_nicknames() -> dict[str, tuple[str, float]]:
+    return {text: (full, float(chance)) for text, full, chance in data.rows("nets/nicknames.tsv")}
+
+
+def _through_guessed_nicknames(readings: Readings, texts: Sequence[str], ids: Ids) -> None:
+    """Give each uncatalogued name the full form that the nickname model finds for it, in its last slot."""
+    guessed = _guessed_nicknames()
+    if names := [name for name in ids.tolist() if texts[name] in guessed]:
+        fulls, chances = zip(*(guessed[texts[name]] for name in names), strict=True)
+        readings.standard[names, -1], readings.kind[names, -1] = hashes_of(fulls), Kind.NICKNAME
+        readings.strength[names, -1] = np.array(chances) * GUESSED
+        readings.standard_share[names, -1] = shipped_shares(fulls, "given")[0]
+
+
 def _through_endings(readings: Readings, texts: Sequence[str], region: str | None) -> None:
     """Give each gendered or patronymic surname its base."""
     names = pl.DataFrame({"text": texts}, schema={"text": pl.String}).with_row_index("name")
@@ -235,4 +253,5 @@ def readings_of(
         _through_endings(readings, texts, region)
     elif compose and len(unknown := np.flatnonzero((places < 0) & whole & (spellings.length > 2))):
         _through_misspelled_forms(readings, spellings, unknown, known.readings, field)
+        _through_guessed_nicknames(readings, texts, unknown)
     return readings

@@ -1,18 +1,29 @@
 """Rebuilding every shipped table and model from the public data sets."""
 
+from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
+from byname.catalog import shipped
+from byname.errors import BynameError
+from byname.files import replacing
+from byname.names.frequencies import frequencies
+from byname.nets import Lexicon
 from byname.nets.model import FIELDS, save_model
+from byname.nicknames import nickname_pairs
+from byname.training.frequencies import build_frequencies
+from byname.training.groups import spelling_groups
+from byname.training.nicknames import rebuild_nickname_models
+from byname.training.own_model import labelled_pairs
 from byname.training.variants import fit_variants
 
 NAME_LISTS = {"given": "givenname_common.txt", "surname": "surname_common.txt"}
-
-
-def labelled_pairs(data: Path, field: str) -> pl.DataFrame:
-    """Ancestry's labelled pairs: `a, b, match`."""
-    return pl.read_csv(data / "ancestry_pairs" / f"{field}.csv").drop_nulls()
+# Spelling groups are learned among this many of the commonest names.
+GROUPED = {"given": 70_000, "surname": 100_000}
+# The nickname model is asked about this many of the commonest given names, where they look like nicknames.
+ASKED, NICKNAME_SHAPE, LEAST_NICKNAME = 20_000, r"^([a-z]{3,4}|[a-z]{2,5}(ie|ey|y))$", 0.5
 
 
 def common_names(data: Path, field: str) -> list[str]:
@@ -21,9 +32,68 @@ def common_names(data: Path, field: str) -> list[str]:
     return [name for name in names if name.isascii() and name.isalpha() and name.islower()]
 
 
+def _write_lines(path: Path, heading: str, table: pl.DataFrame) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(f"# {heading}\n{table.write_csv(separator=chr(9), float_precision=2)}".encode())
+
+
 def rebuild_spelling_model(data: Path, target: Path) -> None:
+    pairs = {field: labelled_pairs(data / "ancestry_pairs" / f"{field}.csv").drop_nulls() for field in FIELDS}
     model = {
-        field: fit_variants(labelled_pairs(data, field), field, vocabulary=common_names(data, field))
-        for field in FIELDS
+        field: fit_variants(pairs[field], field, vocabulary=common_names(data, field)) for field in FIELDS
     }
     save_model(model, target / "nets" / "spelling.npz", force=True)
+
+
+def rebuild_guessed_nicknames(data: Path, target: Path) -> None:
+    """The nickname model's full forms for the names that the catalog lacks. It is too slow to ask in a search."""
+    names = pl.Series(common_names(data, "given")[:ASKED])
+    names = names.filter(
+        names.str.contains(NICKNAME_SHAPE) & ~names.is_in(shipped.forms("given")["text"].implode())
+    )
+    guessed = nickname_pairs(names, floor=LEAST_NICKNAME).sort("nickname", "full_form")
+    _write_lines(target / "nets" / "nicknames.tsv", "Written by `byname train shipped`.", guessed)
+
+
+def rebuild_spelling_groups(data: Path, target: Path) -> None:
+    lines = []
+    for field in FIELDS:
+        common, listed = common_names(data, field)[: GROUPED[field]], shipped.forms(field)["text"].to_list()
+        # The list gives only ranks, so each name takes the count of the shipped name of its rank.
+        shares = np.sort(frequencies(field)["p"].to_numpy())[::-1]
+        counts = dict(
+            zip(common, (1e8 * shares.take(np.arange(len(common)), mode="clip")).tolist(), strict=True)
+        )
+        texts = sorted({*common, *listed})
+        lexicon = Lexicon.build(
+            texts,
+            field,
+            counts=np.array([counts.get(text, 1) for text in texts]),
+            model=target / "nets" / "spelling.npz",
+        )
+        groups = (
+            spelling_groups(lexicon, listed).select(pl.col("head", "text").str.to_titlecase()).sort(pl.all())
+        )
+        forms = groups.group_by(standard="head", maintain_order=True).agg(forms=pl.col("text").str.join(" "))
+        lines.append(
+            forms.select("standard", field=pl.lit(field), sex=None, kind=pl.lit("spelling"), forms="forms")
+        )
+    heading = "Spelling groups, written by `byname train shipped`. Corrections belong in a language's file."
+    _write_lines(target / "catalog" / "spellings.tsv", heading, pl.concat(lines))
+
+
+# In order: each step uses what the earlier ones have written into the package.
+STEPS: dict[str, Callable[[Path, Path], None]] = {
+    "frequencies": lambda data, target: build_frequencies(data, target / "frequencies"),
+    "nicknames": lambda data, target: rebuild_nickname_models(data, target / "nicknames"),
+    "guesses": rebuild_guessed_nicknames,
+    "spelling": rebuild_spelling_model,
+    "groups": rebuild_spelling_groups,
+}
+
+
+def check_data(data: Path) -> None:
+    if not (data / "ancestry_pairs").is_dir():
+        raise BynameError(
+            f"{data}: there is no folder ancestry_pairs in it. Give the folder of the data sets."
+        )

@@ -1,0 +1,31 @@
+"""`byname catalog learn`."""
+
+from pathlib import Path
+
+import click
+
+from byname.cli.options import FILE, field_option, model_option
+from byname.cli.output import Show, note, output_options
+from byname.cli.reading import ReadFile, reading_options
+
+
+@click.command("learn")
+@click.argument("files", type=FILE, nargs=-1, required=True)
+@click.option("--links", type=FILE, help="Links between two FILES, or within one, as `link` writes them.")
+@field_option
+@model_option
+@output_options
+@reading_options
+def learn_command(
+    files: tuple[Path, ...],
+    links: Path | None,
+    field: str | None,
+    model: Path | None,
+    show: Show,
+    read_file: ReadFile,
+) -> None:
+    """Propose catalog entries from the spellings in your records, for you to review."""
+    from byname.training.groups import learn_catalog
+
+    show(learn_catalog([read_file(file) for file in files], links=links, field=field, model=model))
+    note("Write yes under accept in the rows that are right, then run: byname catalog accept FILE")

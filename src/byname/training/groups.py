@@ -1,0 +1,139 @@
+"""Learning a catalog: which of a collection's names are spellings of commoner ones."""
+
+from collections.abc import Collection as Names
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from byname import catalog
+from byname.catalog.review import as_written
+from byname.catalog.shipped import check_field
+from byname.columns import frame_like
+from byname.evidence.collection import Collection, add_tallies, tally
+from byname.evidence.pairs import Evidence
+from byname.files import PathLike
+from byname.linkage.decisions import verdicts_on
+from byname.linkage.pool import Pool, read_side
+from byname.nets import Lexicon, candidates
+from byname.nets.kinds import KIND_NAMES, Kind
+from byname.nets.model import FIELDS
+from byname.nets.probability import probability
+from byname.nets.ranges import Floats, Ids, numbered, pack, unpack
+from byname.nets.weights import refine, weigh
+from byname.records import Records
+
+# A name joins a standard when the two are variants with this probability, and when another record of its
+# bearer holds the standard at least this often.
+LEAST_PROBABILITY, LEAST_SHARE = 0.9, 0.01
+# Each signature is followed to this many of its commonest names.
+FOLLOWED = 60
+# Each link that pairs two names multiplies the odds that they are variants by this much, where chance would
+# not pair them. A link may be wrong, and a name may have been changed.
+ODDS_PER_LINK = 30.0
+
+
+def _proposals(lexicon: Lexicon, rank: Ids, linked: Ids) -> tuple[Ids, Ids, Floats, Floats, Ids]:
+    """Each name with the names before it in `rank` that it may stand for: its probability, share and links."""
+    terms = lexicon.terms
+    whole = ~(terms.initial | terms.wild)
+
+    def wanted(a: Ids, b: Ids) -> Any:
+        return (rank[b] < rank[a]) & whole[a] & whole[b]
+
+    found = lexicon.thinned(FOLLOWED).neighbours(
+        terms, within=candidates.NARROW, initials=False, wanted=wanted
+    )
+    found = found.where(terms.share[found.name] * 2**found.weight >= LEAST_SHARE)
+    x, y = unpack(linked)
+    x, y = np.where(rank[x] > rank[y], [x, y], [y, x])
+    pairs, place = numbered(np.r_[pack(found.query, found.name), pack(x, y)[wanted(x, y)]])
+    (a, b), links = unpack(pairs), np.bincount(place[len(found.query) :], minlength=len(pairs))
+    weight, kind = weigh(terms, a, terms, b, lexicon.field, lexicon.model)
+    chance = np.clip(probability(terms, a, terms, b, kind, lexicon.field, lexicon.model), 0.005, 1 - 1e-9)
+    surplus = np.clip(links - 10 * len(linked) * terms.share[a] * terms.share[b], 0, 20)
+    odds = chance / (1 - chance) * ODDS_PER_LINK**surplus
+    return a, b, odds / (1 + odds), terms.share[b] * 2**weight + surplus, links
+
+
+def spelling_groups(lexicon: Lexicon, standards: Names[str], linked: Ids | None = None) -> pl.DataFrame:
+    """`text, head, score, links, kind`: each name under the commoner one that it most likely stands for.
+
+    The `standards` join no other name. Nor does a name that others have joined, so groups never chain.
+    `linked` are the packed pairs of names that links have put side by side, once for each link.
+    """
+    terms, listed = lexicon.terms, np.zeros(len(lexicon) + 1, bool)
+    listed[lexicon.find(list(standards))] = True
+    rank = np.argsort(np.lexsort((-terms.share, ~listed[:-1])))
+    a, b, score, share, links = _proposals(lexicon, rank, np.zeros(0, np.int64) if linked is None else linked)
+    likely = np.flatnonzero((score >= LEAST_PROBABILITY) & ~listed[a])
+    joined: dict[int, int] = {}
+    for pair in likely[np.lexsort((-share[likely], rank[a[likely]]))].tolist():
+        if a[pair] not in joined and b[pair] not in joined:
+            joined[a[pair]] = pair
+    chosen = np.array(list(joined.values()), np.intp)
+    a, b = a[chosen], b[chosen]
+    kind = refine(weigh(terms, a, terms, b, lexicon.field, lexicon.model)[1], terms, a, terms, b)
+    groups = pl.DataFrame({"text": terms.text[a].astype(str), "head": terms.text[b].astype(str)}).cast(
+        pl.String
+    )
+    kinds = pl.Series(KIND_NAMES).gather(np.where(kind == Kind.DIFFERENT, Kind.SPELLING, kind))
+    return groups.with_columns(score=score[chosen], links=links[chosen], kind=kinds)
+
+
+def _linked_names(files: Sequence[Records], collection: Collection, links: Any) -> dict[str, Ids]:
+    """For each field, the pairs of names that the links put side by side."""
+    pools = [
+        Pool.of(file, collection, ()) for file in (files if len(files) == 2 else [Records.concat(files)])
+    ]
+    evidence = Evidence.within(collection, pools[0].profiles, pools[-1].profiles)
+    found = {field: [np.zeros(0, np.int64)] for field in FIELDS}
+    for seen in evidence.of_names(*unpack(verdicts_on(pools[0], pools[-1], known=links).same)):
+        if (
+            seen.comparison.name in ("given name", "surname")
+            and seen.left is not None
+            and seen.right is not None
+        ):
+            found[str(seen.comparison.field)].append(pack(seen.left, seen.right)[seen.left >= 0])
+    return {field: np.concatenate(pairs) for field, pairs in found.items()}
+
+
+def learn_catalog(
+    sources: Any, *, links: Any = None, field: str | None = None, model: PathLike | None = None
+) -> Any:
+    """`name, field, count, standard, score, links, kind, accept`: catalog entries for review, commonest first.
+
+    Each name that the catalog lacks is put under the commoner name of which it is most likely a spelling.
+    `links`, a table `left_id, right_id` for two `sources` or within one, shows the collection's own habits too.
+    Mark rows in `accept`, and hand the table to `catalog.accept`.
+    """
+    listed = sources if isinstance(sources, list | tuple) else [sources]
+    files = [read_side(source, f"table {number}") for number, source in enumerate(listed, 1)]
+    counts = add_tallies([tally(file) for file in files])
+    collection, own = Collection.of(counts, model=model), catalog.load()
+    linked = {} if links is None else _linked_names(files, collection, links)
+    parts = []
+    for name in [check_field(field)] if field else FIELDS:
+        written = as_written(pl.concat([file.people[name] for file in files]))
+        seen = (
+            counts.filter(what=name).group_by(text="value").agg(pl.sum("count")).filter(pl.col("count") > 0)
+        )
+        groups = spelling_groups(
+            collection.lexicons[name], own.forms(name)["text"].to_list(), linked.get(name)
+        )
+        groups = groups.join(own.vetoed(name), left_on=["text", "head"], right_on=["a", "b"], how="anti")
+        groups = groups.join(seen, on="text").join(written, on="text", how="left")
+        parts.append(
+            groups.join(written.select(head="text", standard="name"), on="head", how="left").select(
+                pl.coalesce("name", pl.col("text").str.to_titlecase()),
+                pl.lit(name).alias("field"),
+                "count",
+                pl.coalesce("standard", pl.col("head").str.to_titlecase()),
+                "score",
+                "links",
+                "kind",
+                accept=pl.lit(None, pl.String),
+            )
+        )
+    return frame_like(pl.concat(parts).sort(-pl.col("count"), "field", "name"), listed[0])
