@@ -8,6 +8,7 @@ import click
 import polars as pl
 
 from byname import catalog
+from byname.cli.lazy_group import LazyGroup
 from byname.cli.options import FILE, field_option
 from byname.cli.output import note, output_options
 from byname.cli.reading import reading_options
@@ -22,7 +23,7 @@ Show = Callable[[pl.DataFrame], None]
 _LIKELY = pl.col("probability") >= 0.5
 
 
-@click.group("catalog")
+@click.group("catalog", cls=LazyGroup, modules={"learn": "learn"})
 def catalog_command() -> None:
     """See why names are joined, and keep a catalog of your own, which every command honours."""
 

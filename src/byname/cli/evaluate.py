@@ -1,28 +1,16 @@
 """`byname evaluate`: measuring against known answers. Each subcommand's module is imported when it runs."""
 
-import importlib
 from pathlib import Path
 
 import click
 
+from byname.cli.lazy_group import LazyGroup
 from byname.cli.options import FILE
 
 SUBCOMMANDS = ("records", "nicknames", "pairs", "links")
 
 
-class _Subcommands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(SUBCOMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in SUBCOMMANDS:
-            return None
-        module = importlib.import_module(f"byname.cli.evaluate_{cmd_name}")
-        command: click.Command = getattr(module, f"{cmd_name}_command")
-        return command
-
-
-@click.group("evaluate", cls=_Subcommands)
+@click.group("evaluate", cls=LazyGroup, modules={name: f"evaluate_{name}" for name in SUBCOMMANDS})
 def evaluate_command() -> None:
     """Measure methods and links against known answers."""
 

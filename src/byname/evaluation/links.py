@@ -6,7 +6,8 @@ import polars as pl
 
 from byname.errors import BynameError
 from byname.evaluation import ranking
-from byname.evaluation.truth import PAIR, label_of, read_matches
+from byname.evaluation.truth import PAIR, read_matches
+from byname.records.tables import label_of
 
 # Historical demographers commonly accept two wrong links in a hundred.
 PRECISION = 0.98

@@ -5,19 +5,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from byname.errors import BynameError
 from byname.evaluation import ranking
-from byname.evaluation.truth import label_of, text_table
 from byname.files import PathLike
 from byname.names.normalize import fold_column
 from byname.nets import compare_pieces
 from byname.spelling import ENCODERS, encode
+from byname.training.own_model import labelled_pairs
 
 PRECISION = 0.95
 # A probability says "variants" from here up; a similarity from Wilson's threshold.
 _THRESHOLDS = {"learned": 0.5, "jaro_winkler": 0.95}
-_LABELS = dict.fromkeys(("1", "1.0", "true", "yes"), True) | dict.fromkeys(("0", "0.0", "false", "no"), False)
-_COLUMNS = ["a", "b", "match"]
 
 
 class PairScores(NamedTuple):
@@ -39,7 +36,7 @@ def score_pairs(
     from rapidfuzz.distance import JaroWinkler
     from rapidfuzz.process import cpdist
 
-    a, b, match = _labelled(pairs)
+    a, b, match = labelled_pairs(pairs).cast({"match": pl.Boolean})
     x, y = (fold_column(side).fill_null("") for side in (a, b))
     similarity = cpdist(x.to_list(), y.to_list(), scorer=JaroWinkler.similarity, dtype=np.float64)
     scores = {
@@ -75,21 +72,3 @@ def _row(method: str, curve: pl.DataFrame, precision: float) -> dict[str, object
         "average_precision": ranking.average_precision(curve) if method in _THRESHOLDS else None,
         "recall_at_precision": ranking.recall_at_precision(curve, precision),
     }
-
-
-def _labelled(pairs: Any) -> tuple[pl.Series, pl.Series, pl.Series]:
-    label = label_of(pairs, "pairs")
-    table = text_table(pairs, label, _COLUMNS)
-    if missing := [column for column in _COLUMNS if column not in table.columns]:
-        raise BynameError(
-            f'{label}: there is no column "{missing[0]}". Found: {", ".join(table.columns)}. '
-            "Name the columns a, b and match."
-        )
-    match = table["match"].str.to_lowercase().replace_strict(_LABELS, default=None, return_dtype=pl.Boolean)
-    if len(unread := match.is_null().arg_true()):
-        raise BynameError(
-            f'{label}: row {unread[0] + 1} has "{table["match"][unread[0]] or ""}" under match. Write 1 or 0.'
-        )
-    if not match.any():
-        raise BynameError(f"{label}: no pair is labelled a match. Write 1 under match for the variants.")
-    return table["a"], table["b"], match

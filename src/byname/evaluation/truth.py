@@ -1,16 +1,14 @@
 """Truth and links as users hand them over: pairs of ids, or a cluster for each id."""
 
-import os
 from pathlib import PureWindowsPath
 from typing import Any
 
 import polars as pl
 
 from byname.errors import BynameError
-from byname.records import Records, read_table
-from byname.records.cells import as_text, trimmed
+from byname.records import Records
 from byname.records.layout import counted
-from byname.records.tables import frame_table
+from byname.records.tables import label_of, text_table
 
 PAIR = ["left_id", "right_id"]
 # Each column, and what other tools and data sets call it.
@@ -22,19 +20,6 @@ _HEADERS = {
     "cluster_id": ("cluster_id", "cluster", "person", "person_id"),
     "source": ("source", "source_dataset"),
 }
-
-
-def label_of(data: Any, otherwise: str) -> str:
-    """What to call a file or a frame in a message."""
-    return os.fspath(data) if isinstance(data, str | os.PathLike) else otherwise
-
-
-def text_table(data: Any, label: str, headers: list[str]) -> pl.DataFrame:
-    """A file or a frame as columns of text."""
-    if isinstance(data, str | os.PathLike):
-        return read_table(data, headers=headers)
-    frame = pl.DataFrame([as_text(column).alias(column.name) for column in frame_table(data, label).frame])
-    return frame.with_columns(trimmed(pl.all()).name.keep())
 
 
 def read_matches(data: Any, label: str) -> pl.DataFrame:

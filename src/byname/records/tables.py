@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -43,6 +44,19 @@ def read_table(
         [as_text(column).alias(spelled.pop(column.name.casefold(), column.name)) for column in frame]
     )
     return texts.with_columns(trimmed(pl.all()).name.keep())
+
+
+def label_of(data: Any, otherwise: str) -> str:
+    """What to call a file or a frame in a message."""
+    return os.fspath(data) if isinstance(data, str | os.PathLike) else otherwise
+
+
+def text_table(data: Any, label: str, headers: Sequence[str]) -> pl.DataFrame:
+    """A file or a frame as columns of text."""
+    if isinstance(data, str | os.PathLike):
+        return read_table(data, headers=headers)
+    frame = pl.DataFrame([as_text(column).alias(column.name) for column in frame_table(data, label).frame])
+    return frame.with_columns(trimmed(pl.all()).name.keep())
 
 
 def open_table(path: PathLike, wanted: Wanted, source: str) -> Table:
@@ -138,7 +152,7 @@ def _depth(value: object) -> int:
 def _json_column(key: str, cells: list[Any]) -> pl.Series:
     """The values under one key, in their own type if they share one, and otherwise as text."""
     types = set(map(type, cells)) - {type(None)}
-    if types == {int, float}:
+    if types == {int, float} and all(float(str(cell)) == cell for cell in cells if type(cell) is int):
         return pl.Series(key, cells, pl.Float64, strict=False)
     if len(types) == 1 and dict not in types:
         try:
