@@ -38,7 +38,7 @@ def pieces(text, **options):
         ("Edwin (the Black) /Hale/", "edwin:given hale:surname black:byname"),
         ("Henry II, King of England", "henry:given england:byname"),
         ("Harald 'Fair Hair' //", "harald:given fair:nickname hair:nickname"),
-        ("Mu&ntilde;oz, Ana", "ana:given munoz:surname"),
+        ("<b>Mu&ntilde;oz</b>, Ana", "ana:given munoz:surname"),
         ("Vanden___, Jan", "jan:given vanden___:surname"),
         ("Max Born", "max:given born:surname"),
         ("Mary Ann", "mary:given ann:given"),

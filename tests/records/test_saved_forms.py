@@ -169,6 +169,7 @@ def test_a_workbook_with_a_cover_sheet_and_date_cells(tmp_path):
         ("a.csv", "name\n" + "a" * 2000, "a name may have 1,000 characters"),
         ("a.csv", "name,note\n" + "Ann,x\n" * 99 + "Ann," + "a" * 200_000, "more than 131,072 characters"),
         ("a.csv", "name" + ",x" * 3000, "2,000 columns"),
+        ("a.txt", "0 HEAD\n0 TRLR\n", "Give it the extension .ged"),
         ("a.xlsx", "name\nAnn\n", "not a workbook"),
         ("a.parquet", "name\nAnn\n", "not a whole Parquet file"),
         ("a.jsonl", '{"name": "Ann"}\n{"name": \n', "line 2 is not a JSON object"),
@@ -225,3 +226,25 @@ def test_a_cell_merged_over_a_family_is_everyones(tmp_path):
         sheet.write("C2", "Surname")
         sheet.merge_range("C3:C4", "Hale")
     assert read(tmp_path / "book.xlsx").people["surname"].to_list() == ["Hale", "Hale", None]
+
+
+def test_one_column_of_names_with_bare_commas(saved):
+    records = read(saved("Name\nHale, Ann\nTom Roe\nRoe, Bob, Jr.\n"))
+    assert records.people["name"].to_list() == ["Ann Hale", "Tom Roe", "Bob Roe"]
+    assert read(saved("Names\ngiven, surname\nAnn, Hale\n")).people["name"].to_list() == ["Ann Hale"]
+
+
+def test_a_file_cut_within_a_line_says_so(saved):
+    assert "cut short" in read(saved(CLEAN[: CLEAN.index("ller")])).notes[0]
+    assert read(saved(CLEAN.rstrip())).notes == read(saved("name,born\nAnn Hale,")).notes == []
+
+
+def test_a_long_number_in_json_keeps_its_digits(saved):
+    path = saved('{"id": 12345678901234567891, "name": "Ann"}\n{"id": 1.5, "name": "Tom"}', "people.jsonl")
+    assert read(path).people["id"].to_list() == ["12345678901234567891", "1.5"]
+
+
+@pytest.mark.parametrize("form", ["[\n  %s,\n  %s\n]", "%s\r%s\r", "%s\r\n\r\n%s"])
+def test_other_ways_to_save_json(saved, form):
+    path = saved(form % ('{"name": "Ann Hale"}', '{"name": "Tom Roe"}'), "people.json")
+    assert read(path).people["surname"].to_list() == ["Hale", "Roe"]

@@ -3,9 +3,11 @@
 import csv
 import io
 import os
+import shlex
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -115,3 +117,23 @@ def test_a_closed_pipe_ends_quietly(saved):
         process.stdout.close()
         assert process.stderr.read().decode().splitlines() == [f"{path}: name = name."]
     assert process.returncode == 0
+
+
+def test_a_character_that_would_break_the_workbook(tmp_path):
+    with pytest.raises(BynameError, match="control character"):
+        write_table(pl.DataFrame({"id": ["a\x01"]}), tmp_path / "out.ods")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize(("redirection", "cause"), [("> /dev/full", "No space left"), (">&-", "Add -o")])
+def test_output_that_cannot_be_printed(saved, redirection, cause):
+    command = f"{shlex.join([*COMMAND, str(saved('name' + os.linesep + 'Ann Hale'))])} {redirection}"
+    result = subprocess.run(command, shell=True, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert cause in result.stderr.splitlines()[-1]
+    assert "Traceback" not in result.stderr
+
+
+def test_a_pipe_gets_utf8_whatever_the_consoles_encoding(saved):
+    command, settings = [*COMMAND, saved("name\nŁukasz Nowak\n")], {**os.environ, "PYTHONIOENCODING": "cp437"}
+    assert "1,Łukasz,Nowak" in subprocess.check_output(command, env=settings).decode()

@@ -12,6 +12,7 @@ import click
 import polars as pl
 
 from byname.cli.options import FILE
+from byname.errors import BynameError
 from byname.records.writing import check_table_target, flattened, to_csv, write_table
 
 Show = Callable[[pl.DataFrame], None]
@@ -52,6 +53,8 @@ def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 def print_table(frame: pl.DataFrame) -> None:
     """Print a table for a person or, in a pipe, for a program."""
+    if sys.stdout is None:
+        raise BynameError("There is no screen or pipe to print to. Add -o FILE.csv.")
     try:
         if sys.stdout.isatty():
             _draw(frame)

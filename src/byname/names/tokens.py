@@ -13,7 +13,7 @@ from byname.names.romanize import romanize
 
 # A chunk is what stands between spaces. The pattern means the same to Python and to Polars.
 CHUNK = r"[^\s\x00-\x1f,;]+|[,;]"
-ESCAPE = r"&#?[0-9A-Za-z]+;"
+ESCAPE = r"&#?[0-9A-Za-z]+;|</?(?:b|i|u|em|strong|span)>"
 # Shorter than this, what follows a particle is more likely the end of a word than a name (Vanderen).
 MIN_STEM_LETTERS = 3
 # Capitals in a word this short may be initials or an abbreviation (JH, WM) rather than the mark of a surname.
@@ -82,12 +82,12 @@ def tokenize(text: str) -> list[Token]:
 
 
 def unescaped(text: str) -> str:
-    """The text with the letters that a web site's export spelled out for a browser: "Mu&ntilde;oz"."""
-    if "&" not in text:
+    """The text as a browser shows it, where a web site's export left "<b>Mu&ntilde;oz</b>"."""
+    if "&" not in text and "<" not in text:
         return text
     import html
 
-    return re.sub(ESCAPE, lambda found: html.unescape(found[0]), text)
+    return re.sub(ESCAPE, lambda found: html.unescape(found[0]) if found[0][0] == "&" else "", text)
 
 
 @lru_cache(maxsize=20_000)

@@ -10,6 +10,7 @@ import polars.selectors as cs
 
 from byname.errors import BynameError
 from byname.records.formulas import unescaped
+from byname.records.headers import names_someone
 from byname.records.layout import HEAD_ROWS, Table, Wanted, check_width, find_header, table_from
 
 SEPARATORS = ",;\t|"
@@ -26,6 +27,8 @@ def read_delimited(text: str, wanted: Wanted, source: str) -> Table:
     if wanted.skip:
         text = "".join(text.split("\n", wanted.skip)[wanted.skip :])
     top = list(islice(io.StringIO(text[:HEAD_CHARACTERS], newline=""), HEAD_ROWS))
+    if top and top[0].split() == ["0", "HEAD"]:
+        raise BynameError(f"{source}: this is a GEDCOM file, not a table. Give it the extension .ged.")
     separator = _separator(top)
     try:
         reader = csv.reader(top, delimiter=separator, skipinitialspace=True)
@@ -44,6 +47,9 @@ def read_delimited(text: str, wanted: Wanted, source: str) -> Table:
         if header_at is not None:
             head[header_at] = pl.select(unescaped(pl.lit(pl.Series(head[header_at])))).to_series().to_list()
     table = table_from(body, head, header_at, wanted, source)
+    last_line = text[text.rfind("\n") + 1 :].strip()
+    if last_line and body.height and body[-1, -1] is None and last_line.count(separator) < width - 1:
+        table.notes.append(f"{source}: the last line lacks some cells, so the file may have been cut short.")
     if lost := text.count("\ufffd"):
         table.notes.append(f"{source}: {lost:,} characters are unreadable. Save the file again as UTF-8.")
     return table
@@ -52,12 +58,23 @@ def read_delimited(text: str, wanted: Wanted, source: str) -> Table:
 def _separator(top: list[str]) -> str:
     sample = "".join(top)
     present = [separator for separator in SEPARATORS if separator in sample]
+    if present == [","] and _is_list_of_names(top):
+        return ";"
     if len(present) < 2:
         return present[0] if present else ","
     import clevercsv  # takes longer to load than most files take to read, so only where there is a choice
 
     dialect = clevercsv.Detector().detect(sample, delimiters=present)
     return str(dialect.delimiter) if dialect and dialect.delimiter else present[0]
+
+
+def _is_list_of_names(top: list[str]) -> bool:
+    """Whether the commas are those of "Hale, Ann", which need no quotes where semicolons part the cells."""
+    header, *lines = top
+    if "," in header or not names_someone(header.strip()):
+        return False
+    cells = [cell for line in lines for cell in line.split(", ")]
+    return not any("," in cell or names_someone(cell.strip()) for cell in cells)
 
 
 def _cells(text: str, separator: str, width: int, source: str, *, first_line: int) -> pl.DataFrame:

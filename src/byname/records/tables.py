@@ -1,7 +1,6 @@
 """Any table, from a file or a frame, before its columns are given a meaning."""
 
 import io
-import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,14 +13,13 @@ from byname.errors import BynameError
 from byname.files import PathLike
 from byname.records.cells import as_text, trimmed
 from byname.records.delimited import read_delimited
+from byname.records.json_lines import read_json
 from byname.records.layout import Table, Wanted, check_width, unique_names
 from byname.records.spreadsheets import read_workbook
 from byname.records.text import read_bytes, read_text
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 JSON_LINES = (".jsonl", ".ndjson", ".json")
-# A record may hold a list or an object or two. Nothing real goes near this depth.
-MAX_NESTING = 32
 
 
 def read_table(
@@ -67,7 +65,7 @@ def open_table(path: PathLike, wanted: Wanted, source: str) -> Table:
     if extension in (".parquet", ".pq"):
         return frame_table(_parquet(read_bytes(path), source), source)
     if extension in JSON_LINES:
-        return frame_table(_json_lines(read_text(path), wanted.skip, source), source)
+        return frame_table(read_json(read_text(path), wanted.skip, source), source)
     return read_delimited(read_text(path), wanted, source)
 
 
@@ -112,54 +110,3 @@ def _parquet(data: bytes, source: str) -> pl.DataFrame:
             f"{source}: this is not a whole Parquet file. "
             "Write it again, or give it the extension of its format."
         ) from None
-
-
-def _json_lines(text: str, skip: int, source: str) -> pl.DataFrame:
-    rows = []
-    for number, line in enumerate(text.split("\n")[skip:], skip + 1):
-        if not line.strip():
-            continue
-        try:
-            row = json.loads(line)
-            too_deep = line.count("[") + line.count("{") > MAX_NESTING and _depth(row) > MAX_NESTING
-        except RecursionError:
-            too_deep = True
-        except ValueError:
-            row, too_deep = None, False
-        if too_deep:
-            raise BynameError(f"{source}: line {number} nests more than {MAX_NESTING} deep. Flatten it.")
-        if not isinstance(row, dict):
-            raise BynameError(
-                f"{source}: line {number} is not a JSON object. "
-                'Write one record a line, like {"name": "Ann Hale"}.'
-            )
-        rows.append(row)
-    if not rows:
-        raise BynameError(f"{source}: the file is empty. Check that it was saved whole.")
-    keys = dict.fromkeys(key for row in rows for key in row)
-    check_width(len(keys), source)
-    try:
-        return pl.DataFrame([_json_column(key, [row.get(key) for row in rows]) for key in keys])
-    except UnicodeEncodeError:
-        raise BynameError(f"{source}: a \\u escape is half of a character. Write the file again.") from None
-
-
-def _depth(value: object) -> int:
-    inner = list(value.values()) if isinstance(value, dict) else value
-    return 1 + max(map(_depth, inner), default=0) if isinstance(inner, list) else 0
-
-
-def _json_column(key: str, cells: list[Any]) -> pl.Series:
-    """The values under one key, in their own type if they share one, and otherwise as text."""
-    types = set(map(type, cells)) - {type(None)}
-    if types == {int, float} and all(float(str(cell)) == cell for cell in cells if type(cell) is int):
-        return pl.Series(key, cells, pl.Float64, strict=False)
-    if len(types) == 1 and dict not in types:
-        try:
-            return pl.Series(key, cells)
-        except (TypeError, OverflowError, pl.exceptions.PolarsError):
-            pass
-    texts = [
-        cell if cell is None or type(cell) is str else json.dumps(cell, ensure_ascii=False) for cell in cells
-    ]
-    return pl.Series(key, texts, pl.String)

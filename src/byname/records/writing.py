@@ -1,6 +1,7 @@
 """Writing a result table in the format that its extension names."""
 
 import io
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -18,6 +19,8 @@ SHEET_COLUMNS = 16_384
 SHEET_CELL_CHARACTERS = 32_767
 # A spreadsheet shows 15 digits of a number; a longer whole number is an id, and is kept as text.
 LARGEST_SHEET_INTEGER = 10**15
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def flattened(frame: pl.DataFrame) -> pl.DataFrame:
@@ -94,9 +97,12 @@ def to_xlsx(frame: pl.DataFrame) -> bytes:
 def _to_ods(frame: pl.DataFrame) -> bytes:
     import odswriter
 
+    rows = _sheet_rows(frame)
+    if any(_NOT_XML.search(cell) for row in rows for cell in row if isinstance(cell, str)):
+        raise BynameError("A cell holds a control character, which .ods cannot. Write it as .xlsx or .csv.")
     out = io.BytesIO()
     with odswriter.writer(out) as book:
-        book.new_sheet("Sheet1").writerows(_sheet_rows(frame))
+        book.new_sheet("Sheet1").writerows(rows)
     return out.getvalue()
 
 
