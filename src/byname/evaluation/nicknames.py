@@ -102,9 +102,9 @@ def cross_validation(
     pairs = pl.concat([listed, catalog_pairs(ENGLISH).with_columns(taught=False)])
     for number in range(folds):
         held = {text for text in listed["nickname"] if fold_of(text, folds, f"test {seed} ") == number}
-        lesson = Lesson(census_lexicon(held), pairs, listed_suffixes(ENGLISH))
+        lesson = Lesson(ENGLISH, census_lexicon(held), pairs, listed_suffixes(ENGLISH))
         truth = {nickname: rows for nickname, rows in lesson.truth().items() if nickname in held}
-        yield lesson.without(held).model(ENGLISH, mentions), truth
+        yield lesson.without(held).model(mentions), truth
 
 
 def paper_split(listed: pl.DataFrame, seed: int, mentions: Mentions) -> Iterator[tuple[Model, Truth]]:
@@ -122,9 +122,9 @@ def paper_split(listed: pl.DataFrame, seed: int, mentions: Mentions) -> Iterator
             f"There are too few pairs for the paper's split into {TRAINING:,}, {DEVELOPMENT} and {TEST} "
             "with no nickname shared. Give more pairs, or use --split cross."
         )
-    whole = Lesson(census_lexicon(test), listed, listed_suffixes(ENGLISH))
+    whole = Lesson(ENGLISH, census_lexicon(test), listed, listed_suffixes(ENGLISH))
     truth = whole.truth()
-    model = replace(whole, pairs=training).model(ENGLISH, mentions)
+    model = replace(whole, pairs=training).model(mentions)
     weights = train_weights([(model.components, {text: truth[text] for text in sorted(tuned_on)})], mentions)
     yield replace(model, weights=weights), {nickname: truth[nickname] for nickname in sorted(test)}
 

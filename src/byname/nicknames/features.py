@@ -164,7 +164,7 @@ class Components:
 
     @cached_property
     def _log_prior(self) -> Column:
-        return np.asarray(np.log(self.lexicon.prior / np.median(self.lexicon.prior)))
+        return np.asarray(np.log(self.lexicon.prior / self.lexicon.prior.max()))
 
 
 def _scores(text: str, others: Sequence[str], metric: Any) -> Column:

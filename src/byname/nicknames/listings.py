@@ -72,5 +72,7 @@ def _catalogued(names: catalog.Catalog, language: str, texts: Sequence[str], sid
 
 def _learned_from(model: Model, texts: Sequence[str], side: str) -> list[Listing]:
     # The catalog's pairs are taken from the catalog as it is now, not as the model met it.
-    pairs = model.components.pairs.filter(pl.col(side).is_in(texts), pl.col("source") != "catalog")
+    pairs = model.components.pairs.filter(
+        pl.col(side).is_in(texts), pl.col("source").is_in(["pairs", "nicknames"])
+    )
     return [Listing(*pair) for pair in pairs["nickname", "full_form", "source"].iter_rows()]

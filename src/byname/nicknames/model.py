@@ -25,6 +25,8 @@ KIND = "byname nickname model"
 FORMAT = 1
 SUFFIX = ".json.gz"
 LANGUAGES = ("en", "ru", "fr", "it", "es", "pt", "de", "nl", "pl", "cs")
+# The code of a language that is not named.
+NO_LANGUAGE = "und"
 PAIRS = {"nickname": pl.String, "full_form": pl.String, "taught": pl.Boolean, "source": pl.String}
 
 

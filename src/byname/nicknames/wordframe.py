@@ -49,12 +49,12 @@ class Frame(NamedTuple):
     suffix: Change
 
     def __str__(self) -> str:
-        changes = [("{}-", self.prefix), ("({})", self.vowel or ("", "")), ("-{}", self.suffix)]
-        return ", ".join(
-            " -> ".join(mark.format(side.upper()) for side in change)
-            for mark, change in changes
-            if any(change)
-        )
+        changes = [("prefix ", self.prefix), ("vowel ", self.vowel or ("", "")), ("", self.suffix)]
+        return ", ".join(kind + _arrow(*change) for kind, change in changes if any(change))
+
+
+def _arrow(old: str, new: str) -> str:
+    return f"{old.upper() or '∅'} -> {new.upper() or '∅'}"
 
 
 def without_suffix(nickname: str, suffixes: Sequence[str]) -> str:
@@ -135,7 +135,7 @@ class WordFrame:
     def rules(self) -> pl.DataFrame:
         """The rules that change something, commonest first: `kind`, `rule` ("IE -> ERTA") and `pairs`."""
         changes = [
-            (rule.kind, f"{rule.nickname.upper() or '∅'} -> {rule.full_form.upper() or '∅'}", rule.pairs)
+            (rule.kind, _arrow(rule.nickname, rule.full_form), rule.pairs)
             for rule in sorted(self.counts, key=lambda rule: -rule.pairs)
             if rule.nickname or rule.full_form
         ]

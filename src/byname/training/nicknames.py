@@ -19,15 +19,17 @@ from byname.nicknames.edits import EditWeights
 from byname.nicknames.features import Components
 from byname.nicknames.lexicon import Lexicon
 from byname.nicknames.links import Mentions
-from byname.nicknames.model import LANGUAGES, PAIRS, SUFFIX, Model
+from byname.nicknames.model import LANGUAGES, NO_LANGUAGE, PAIRS, SUFFIX, Model
 from byname.nicknames.wordframe import WordFrame
 from byname.training.nicknames_lexicon import (
     ENGLISH,
     catalog_pairs,
     diminutive_pairs,
     folded_pairs,
+    further_names,
     language_lexicon,
     package_pairs,
+    short_form_pairs,
 )
 from byname.training.nicknames_voting import train_weights
 
@@ -59,22 +61,27 @@ def listed_suffixes(language: str) -> list[str]:
 def train_nicknames(
     pairs: Iterable[tuple[str, str]],
     *,
-    language: str = "und",
+    language: str = NO_LANGUAGE,
     suffixes: Sequence[str] | None = None,
     names: Iterable[str] = (),
-    mentions: Mentions | None = None,
 ) -> Model:
     """A model for any language, from pairs of nickname and full form.
 
     The candidates are the pairs' full forms, any further `names`, and the catalog's names of the language.
-    With the `mentions` of a corpus, voting also learns how far to trust that corpus.
     """
     taught = folded_pairs(pairs, source="pairs")
     check_enough(taught)
     if suffixes is None:
         suffixes = listed_suffixes(language) or _commonest_endings(taught)
-    lesson = Lesson(language_lexicon(language, taught, names), taught, [s for s in map(fold, suffixes) if s])
-    return lesson.model(language, mentions or {})
+    lexicon = language_lexicon(language, taught, names)
+    return Lesson(language, lexicon, taught, [s for s in map(fold, suffixes) if s]).model({})
+
+
+def train_voting(model: Model, mentions: Mentions) -> Model:
+    """The model with the weights of its vote trained again, to learn how far to trust a corpus."""
+    parts = model.components
+    lesson = Lesson(model.language, parts.lexicon, parts.pairs, parts.wordframe.suffixes)
+    return replace(model, weights=train_weights(lesson.unseen(), mentions))
 
 
 def check_enough(pairs: pl.DataFrame) -> None:
@@ -99,6 +106,7 @@ def _commonest_endings(pairs: pl.DataFrame) -> list[str]:
 class Lesson:
     """What a model learns from. The combiner predicts the `taught` pairs; all pairs teach the components."""
 
+    language: str
     lexicon: Lexicon
     pairs: pl.DataFrame
     suffixes: Sequence[str]
@@ -127,10 +135,10 @@ class Lesson:
         """The lesson with every pair of these nicknames taken out, whatever its source."""
         return replace(self, pairs=self.pairs.filter(~pl.col("nickname").is_in(list(nicknames))))
 
-    def model(self, language: str, mentions: Mentions) -> Model:
+    def model(self, mentions: Mentions) -> Model:
         """Fit the components and both ways to combine them."""
         combiner = fit_combiner(*self.examples())
-        return Model(language, self.components(), combiner, train_weights(self.unseen(), mentions))
+        return Model(self.language, self.components(), combiner, train_weights(self.unseen(), mentions))
 
     def unseen(self) -> Iterator[tuple[Components, dict[str, list[int]]]]:
         """Each fold's nicknames with their truth, and components whose rules have not seen them."""
@@ -144,11 +152,19 @@ class Lesson:
     def examples(self) -> tuple[list[str], Matrix, NDArray[np.bool_]]:
         """The features' names, every taught nickname's shortlist, and which of its candidates are true."""
         matrices, labels = [], []
+        # Without a census, usage is reckoned from the very pairs that are to be predicted. And no list was
+        # made for the further names, so their links are unknown rather than false.
+        counted = self.language == ENGLISH
+        unknown = (
+            set() if counted else set(further_names(self.language)["text"]) - set(self.pairs["full_form"])
+        )
+        labelled = np.array([text not in unknown for text in self.lexicon.texts])
         for components, truth in self.unseen():
             for found in components.candidates(list(truth)):
-                names = list(found.features)
-                matrices.append(as_matrix(found.features, names))
-                labels.append(np.isin(found.rows, truth[found.nickname]))
+                names = [name for name in found.features if counted or name != "usage"]
+                kept = labelled[found.rows]
+                matrices.append(as_matrix(found.features, names)[kept])
+                labels.append(np.isin(found.rows[kept], truth[found.nickname]))
         return names, np.concatenate(matrices), np.concatenate(labels)
 
     @staticmethod
@@ -196,13 +212,14 @@ def fit_combiner(names: Sequence[str], matrix: Matrix, labels: NDArray[np.bool_]
 
 def shipped_lesson(language: str, data: Path) -> Lesson:
     """What the shipped model of a language learns from."""
-    pairs = catalog_pairs(language)
-    if language == ENGLISH:
-        pairs = pl.concat([package_pairs(), pairs])
-    lexicon = language_lexicon(language, pairs)
-    if language == ENGLISH:
-        pairs = pl.concat([pairs, diminutive_pairs(data)])
-    return Lesson(lexicon, pairs, listed_suffixes(language))
+    pairs, suffixes = catalog_pairs(language), listed_suffixes(language)
+    if language != ENGLISH:
+        pairs = pl.concat([pairs, short_form_pairs(pairs, suffixes)])
+        return Lesson(language, language_lexicon(language, pairs), pairs, suffixes)
+    pairs = pl.concat([package_pairs(), pairs])
+    return Lesson(
+        language, language_lexicon(language, pairs), pl.concat([pairs, diminutive_pairs(data)]), suffixes
+    )
 
 
 def train_models(lessons: Mapping[str, Lesson]) -> dict[str, Model]:

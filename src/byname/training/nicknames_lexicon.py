@@ -1,7 +1,7 @@
 """Gathering a language's known pairs and its candidate full forms."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from itertools import permutations
 from pathlib import Path
 
@@ -9,13 +9,16 @@ import polars as pl
 from rapidfuzz.distance import Indel
 
 from byname.catalog import shipped
+from byname.data import rows
 from byname.errors import BynameError
 from byname.files import PathLike
 from byname.names.frequencies import frequencies
-from byname.names.normalize import fold_column
+from byname.names.normalize import fold, fold_column
 from byname.nicknames.lexicon import NAMES, SPELLINGS, Lexicon
 from byname.nicknames.priors import birth_profiles, census_priors
-from byname.nicknames.sounds import VOWEL_RUN, consonants, sound_keys
+from byname.nicknames.sounds import VOWEL_RUN, consonants, sound_keys, syllables
+from byname.nicknames.truncation import lemma
+from byname.nicknames.wordframe import without_suffix
 from byname.records import read_table
 from byname.records.text import read_text
 
@@ -24,6 +27,8 @@ ENGLISH = "en"
 UNLISTED = 2.5e-6
 # Where nothing is counted, a further spelling of a name is taken to be this much rarer than its standard.
 SPELLING_SHARE = 0.03
+# Some people are registered under a short form, which has nicknames of its own; few, beside the rarest name.
+SHORT_FORM, SHORT_SHARE, SHORT_SYLLABLES = "short form", 0.1, 2
 # Two spellings whose sounds agree this well, with the same consonants and first vowel, are one name.
 SAME_NAME = 0.85
 # Names whose shares of women differ by more than this are two names, however they are spelled.
@@ -31,7 +36,7 @@ SAME_SEX = 0.5
 
 
 def folded_pairs(pairs: Iterable[tuple[str, str]], *, source: str, taught: bool = True) -> pl.DataFrame:
-    """The usable pairs: `nickname` and `full_form` folded, `taught`, `source`, and `name` as written."""
+    """The usable pairs: `nickname` and `full_form` folded, `taught`, `source`, and both as written."""
     frame = pl.DataFrame(list(pairs), schema={"nickname": pl.String, "name": pl.String}, orient="row")
     return (
         frame.select(
@@ -40,6 +45,7 @@ def folded_pairs(pairs: Iterable[tuple[str, str]], *, source: str, taught: bool 
             taught=pl.lit(taught),
             source=pl.lit(source),
             name=pl.col("name").str.strip_chars(),
+            written=pl.col("nickname").str.strip_chars(),
         )
         .filter(
             pl.all_horizontal(pl.col("nickname", "full_form").str.len_chars() > 1),
@@ -79,7 +85,7 @@ def diminutive_pairs(data: Path) -> pl.DataFrame:
 def catalog_pairs(language: str) -> pl.DataFrame:
     """The nicknames of the shipped catalog."""
     nicknames = _forms(language).filter(kind="nickname")
-    return folded_pairs(nicknames.select("text", "standard").iter_rows(), source="catalog")
+    return folded_pairs(nicknames.select("name", "standard").iter_rows(), source="catalog")
 
 
 def _forms(language: str) -> pl.DataFrame:
@@ -94,15 +100,43 @@ def census_lexicon(unseen: Collection[str] = ()) -> Lexicon:
     return _described(census_priors().with_columns(name=pl.col("text").str.to_titlecase()), ENGLISH, unseen)
 
 
+def short_form_pairs(pairs: pl.DataFrame, suffixes: Sequence[str]) -> pl.DataFrame:
+    """The nicknames that are made from a shorter one of the same name, as Vanechka is from Vanya."""
+    made = [
+        (longer, written)
+        for _, family in pairs.group_by("full_form", maintain_order=True)
+        for shorter, written in family["nickname", "written"].iter_rows()
+        for longer in family["nickname"]
+        if syllables(shorter) <= SHORT_SYLLABLES
+        and syllables(longer) + (len(longer) > len(shorter)) > syllables(shorter)
+        and without_suffix(shorter, suffixes).startswith(lemma(shorter))
+        and len(lemma(shorter)) > 2
+        and longer.startswith(lemma(shorter))
+    ]
+    return folded_pairs(made, source=SHORT_FORM)
+
+
+def further_names(language: str) -> pl.DataFrame:
+    """`text, name, sex` of the shipped candidates that are not in the catalog."""
+    listed = [
+        (fold(name), name, sex)
+        for tongue, sex, names in rows("nicknames/names.tsv")
+        if tongue == language
+        for name in names.split()
+    ]
+    return pl.DataFrame(listed, dict.fromkeys(("text", "name", "sex"), pl.String), orient="row")
+
+
 def language_lexicon(language: str, pairs: pl.DataFrame, names: Iterable[str] = ()) -> Lexicon:
     """The catalog's names of a language, the full forms of the pairs, and any further names."""
-    forms = _forms(language)
-    further = pl.DataFrame({"name": [name.strip() for name in names]}, {"name": pl.String})
+    is_short = pl.col("source") == SHORT_FORM
+    own = pl.DataFrame({"name": [name.strip() for name in names]}, {"name": pl.String})
     listed = pl.concat(
         [
-            forms.filter(kind="standard").select("text", "name"),
-            pairs.select(text="full_form", name="name"),
-            further.select(text=fold_column(further["name"]), name="name"),
+            _forms(language).filter(kind="standard").select("text", "name"),
+            pairs.filter(~is_short).select(text="full_form", name="name"),
+            own.select(text=fold_column(own["name"]), name="name"),
+            further_names(language).drop("sex"),
         ]
     ).filter(pl.col("text").str.len_chars() > 1)
     if language == ENGLISH:
@@ -110,23 +144,31 @@ def language_lexicon(language: str, pairs: pl.DataFrame, names: Iterable[str] = 
         known = pl.concat([listed, census]).unique("text", keep="first", maintain_order=True)
         priors = known.join(census_priors(), on="text", how="left", maintain_order="left")
         return _described(priors.with_columns(pl.col("prior").fill_null(UNLISTED)), language)
-    return _described(_uncounted_priors(listed, pairs, language), language)
+    short = pairs.filter(is_short).select(text="full_form", name="name")
+    return _described(_uncounted_priors(listed, short, pairs.filter(~is_short), language), language)
 
 
-def _uncounted_priors(listed: pl.DataFrame, pairs: pl.DataFrame, language: str) -> pl.DataFrame:
-    """Priors without a census: the paper's Figure 1 read backwards, as common names have more nicknames."""
+def _uncounted_priors(
+    listed: pl.DataFrame, short: pl.DataFrame, pairs: pl.DataFrame, language: str
+) -> pl.DataFrame:
+    """Without a census, `usage` is the paper's Figure 1 read backwards: common names have more nicknames.
+
+    The `prior` only tells names from their rarer forms, or the combiner would read its answer off it.
+    """
     counts = pairs.group_by(text="full_form").len()
     standards = (
         listed.unique("text", keep="first", maintain_order=True)
         .join(counts, on="text", how="left", maintain_order="left")
-        .select("text", "name", prior=(pl.col("len").fill_null(0) + 1.0) ** 2)
+        .select("text", "name", prior=1.0, usage=(pl.col("len").fill_null(0) + 1.0) ** 2)
     )
     spellings = _spellings(language).join(
         standards, left_on="standard", right_on="text", maintain_order="left"
     )
-    rarer = spellings.select("text", "name", pl.col("prior") * SPELLING_SHARE)
-    names = pl.concat([standards, rarer]).unique("text", keep="first", maintain_order=True)
-    return names.with_columns(pl.col("prior") / pl.col("prior").sum())
+    shares = pl.col("prior", "usage")
+    rarer = spellings.select("text", "name", shares * SPELLING_SHARE)
+    shorter = short.with_columns(prior=SHORT_SHARE, usage=SHORT_SHARE)
+    names = pl.concat([standards, rarer, shorter]).unique("text", keep="first", maintain_order=True)
+    return names.with_columns(shares / shares.sum())
 
 
 def _spellings(language: str) -> pl.DataFrame:
@@ -139,16 +181,15 @@ def _spellings(language: str) -> pl.DataFrame:
 
 def _described(names: pl.DataFrame, language: str, unseen: Collection[str] = ()) -> Lexicon:
     """Add to `text, name, prior` what the catalog and the counts say of each name's bearers."""
-    standards = _forms(language).filter(kind="standard").select("text", "sex")
     by_catalog = (
-        pl.concat([standards, _spellings(language).select("text", "sex")])
+        pl.concat([table.select("text", "sex") for table in (_forms(language), further_names(language))])
         .group_by("text")
         .agg(by_catalog=(pl.col("sex") == "F").mean())
     )
     counted = frequencies("given").select("text", "p", by_count="female")
     sexes = ["female", "by_count", "by_catalog"]
     # The counts are mostly American: they speak for English, and the catalog for the other languages.
-    usage = (pl.col("prior") + pl.col("p").fill_null(0)) / 2 if language == ENGLISH else pl.col("prior")
+    usage = (pl.col("prior") + pl.col("p").fill_null(0)) / 2 if language == ENGLISH else pl.col("usage")
     described = (
         names.hstack(birth_profiles(names["text"].to_list()).select("female", "era"))
         .join(by_catalog, on="text", how="left", maintain_order="left")
@@ -171,15 +212,15 @@ def _spelling_classes(names: pl.DataFrame, language: str, unseen: Collection[str
         listed[standard].update(
             row_of[name] for name in (text, standard) if name in row_of and name not in unseen
         )
-    links = {pair for rows in listed.values() for pair in permutations(rows, 2)}
+    links = {pair for group in listed.values() for pair in permutations(group, 2)}
     keys = sound_keys(texts)
     outlines: dict[tuple[str, str], list[int]] = defaultdict(list)
     for row, key in enumerate(keys):
         outlines[consonants(key), "".join(VOWEL_RUN.findall(key))[:1]].append(row)
     links.update(
         (a, b)
-        for rows in outlines.values()
-        for a, b in permutations(rows, 2)
+        for group in outlines.values()
+        for a, b in permutations(group, 2)
         if Indel.normalized_similarity(keys[a], keys[b]) >= SAME_NAME
         and abs(female[a] - female[b]) < SAME_SEX
     )

@@ -1,0 +1,81 @@
+"""`byname train nicknames` and `byname train seeds`: learning from the user's pairs and text."""
+
+from pathlib import Path
+
+import click
+
+from byname.cli.nickname import Sources, language_option, model_option, source_options
+from byname.cli.options import FILE, names_from
+from byname.cli.output import Show, note, output_options
+from byname.files import check_target
+from byname.nicknames.model import NO_LANGUAGE, SUFFIX
+from byname.training.nicknames import train_nicknames, train_voting
+from byname.training.nicknames_lexicon import read_pairs
+
+
+@click.command("nicknames")
+@click.argument("file", type=FILE, metavar="PAIRS")
+@click.option(
+    "-o", "--output", type=FILE, default=f"nicknames{SUFFIX}", show_default=True, help="The model's file."
+)
+@click.option("--force", is_flag=True, help="Replace the model's file if it exists.")
+@click.option(
+    "--language", default=NO_LANGUAGE, help="A code such as hu: the catalog's names become candidates too."
+)
+@click.option("--names", type=FILE, help="Further candidate full forms, one a line.")
+@click.option("--suffixes", help='The endings of nicknames, such as "ka i ci". By default they are learned.')
+@source_options
+def nicknames_command(
+    file: Path,
+    output: Path,
+    force: bool,
+    language: str,
+    names: Path | None,
+    suffixes: str | None,
+    sources: Sources,
+) -> None:
+    """Make a nickname model for any language.
+
+    PAIRS has the columns nickname and full_form, and a few hundred rows. With --corpus or --searxng, the
+    paper's vote also learns how far to trust extraction.
+    """
+    check_target(output, force=force)
+    pairs = read_pairs(file)
+    model = train_nicknames(
+        pairs,
+        language=language.lower(),
+        suffixes=None if suffixes is None else suffixes.replace(",", " ").split(),
+        names=names_from((), names) if names else (),
+    )
+    if found := sources.extract(model=model, nicknames=[nickname for nickname, _ in pairs], catalog=False):
+        model = train_voting(model, found.mentions)
+    model.save(output, force=force)
+    weights = ", ".join(f"{feature} {weight:g}" for feature, weight in model.weights._asdict().items())
+    note(f"Learned from {model.components.pairs.height:,} pairs. The weights of the vote: {weights}.")
+    note(f"Use it with: byname nickname NAME --model {output}")
+
+
+@click.command("seeds")
+@click.argument("corpus", type=FILE, nargs=-1, required=True)
+@click.option(
+    "--pairs", type=FILE, help="Known pairs, in the columns nickname and full_form; by default the model's."
+)
+@language_option
+@model_option
+@output_options
+def seeds_command(
+    corpus: tuple[Path, ...], pairs: Path | None, language: str, model: Path | None, show: Show
+) -> None:
+    """Learn the phrases in which a corpus states nicknames.
+
+    Give the result to `byname nickname --seeds`.
+    """
+    from byname.nicknames.extraction import learn_seeds
+
+    notes: list[str] = []
+    seeds = learn_seeds(
+        corpus, pairs=read_pairs(pairs) if pairs else None, language=language, model=model, notes=notes
+    )
+    for line in notes:
+        note(line)
+    show(seeds)
