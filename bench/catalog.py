@@ -3,17 +3,15 @@
 Only totals are printed: the two lists are for measuring, and no entry is written by looking at them.
 """
 
-import argparse
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import jellyfish
 import polars as pl
+from harness import heading, options_parser, row
 from nicknames import NickNamer
 
 from byname import catalog
@@ -93,17 +91,14 @@ def pair_sets(data: Path) -> list[tuple[str, str, pl.DataFrame]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
-    data = parser.parse_args().data
+    options = options_parser(__doc__).parse_args()
+    data, cold_runs = options.data, 1 if options.quick else COLD_RUNS
 
-    print(f"| Share of pairs joined | pairs | {' | '.join(METHODS)} | universal / {PEER} |")
-    print("|---|" + "--:|" * (len(METHODS) + 2))
+    heading("Share of pairs joined", "pairs", *METHODS, f"universal / {PEER}")
     for title, field, pairs in pair_sets(data):
         shares = {name: share_joined(pairs, field, method) for name, method in METHODS.items()}
         ratio = f"{shares['universal'] / shares[PEER]:.1f}x" if shares[PEER] else "-"
-        cells = " | ".join(f"{share:.1%}" for share in shares.values())
-        print(f"| {title} | {len(pairs):,} | {cells} | {ratio} |")
+        row(title, f"{len(pairs):,}", *(f"{share:.1%}" for share in shares.values()), ratio)
 
     written = catalog.load().table.filter(source="model-written")
     listed = written.filter(pl.col("kind").is_in(["spelling", "nickname", "abbreviation"]))
@@ -113,14 +108,11 @@ def main() -> None:
     )
     runs = [
         subprocess.check_output([sys.executable, "-c", COLD_LOAD], text=True).split()
-        for _ in range(COLD_RUNS)
+        for _ in range(cold_runs)
     ]
     median = statistics.median(float(milliseconds) for _, milliseconds in runs)
-    print(f"Cold load of {int(runs[0][0]):,} given-name rows: {median:.0f} ms (median of {COLD_RUNS}).")
+    print(f"Cold load of {int(runs[0][0]):,} given-name rows: {median:.0f} ms (median of {cold_runs}).")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        # The shipped catalog is measured, without the entries of whoever runs this.
-        os.environ["BYNAME_CATALOG"] = str(Path(folder) / "catalog.tsv")
-        main()
+    main()

@@ -1,20 +1,17 @@
 """Time `byname.encode` on a Polars column, normalizing included, against the libraries.
 
-A library gets a ready list of clean Python strings and returns a list, which is its fastest way.
-Each figure is the best of a few runs, after one that loads the kernels. Needs jellyfish, goldenphonetic
-and doublemetaphone.
+A library gets a ready list of clean Python strings and returns a list, which is its fastest way; names in
+Cyrillic go through anyascii first, since no library codes them. byname uses every core and the libraries
+one; POLARS_MAX_THREADS=1 gives it one too. Each figure is the best of a few runs. Needs jellyfish,
+goldenphonetic and doublemetaphone.
 """
-
-import argparse
-import time
-from functools import partial
-from pathlib import Path
 
 import doublemetaphone
 import goldenphonetic
 import jellyfish
-import polars as pl
-from numpy.random import default_rng
+import surnames
+from anyascii import anyascii
+from harness import apart, best_of, heading, options_parser, row
 
 from byname.spelling import ENCODERS, encode
 
@@ -22,51 +19,63 @@ PEERS = {
     method: {library.__name__: getattr(library, method) for library in (jellyfish, goldenphonetic)}
     for method in ("soundex", "nysiis", "metaphone")
 } | {"double_metaphone": {"doublemetaphone": doublemetaphone.doublemetaphone}}
+# A column is timed until about this many names have gone by, and at least twice.
+NAMES_TIMED = 2_000_000
 
 
-def best_seconds(job, runs):
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        result = job()
-        times.append(time.perf_counter() - start)
-        del result
-    return min(times)
+def ours(source, data, rows, singly):
+    """Each encoder's seconds a name."""
+    column = source(data, rows)
+    names, seconds = column.to_list() if singly else [], {}
+
+    def job(method):
+        return [encode(name, method) for name in names] if singly else encode(column, method)
+
+    for method in ENCODERS:
+        seconds[method] = best_of(runs(rows), job, method)[1] / rows
+    return seconds
 
 
-def apply(function, names):
-    return list(map(function, names))
+def theirs(source, data, rows):
+    """For each encoder that a library has: the fastest one's seconds a name, and its name."""
+    names = source(data, rows).to_list()
+
+    def job(function):
+        return list(map(function, map(anyascii, names) if source is surnames.in_cyrillic else names))
+
+    return {
+        method: min((best_of(runs(rows), job, call)[1] / rows, name) for name, call in libraries.items())
+        for method, libraries in PEERS.items()
+    }
 
 
-def columns(data, rows):
-    distinct = (data / "name_lists" / "surname_common.txt").read_text(encoding="utf-8").split()
-    yield f"{len(distinct):,} distinct", pl.Series(distinct), 7
-    census = pl.read_csv(data / "frequencies" / "us_surnames_2010.csv")
-    counts = census["count"].to_numpy()
-    drawn = census["name"].gather(default_rng(0).choice(len(census), rows, p=counts / counts.sum()))
-    # Built anew, as if read from a file, so that equal names share no storage.
-    yield f"{rows:,} by frequency", pl.Series(drawn.to_list()), 2
+def runs(rows):
+    return min(max(NAMES_TIMED // rows, 2), 10)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
-    parser.add_argument("--rows", type=int, default=5_000_000)
-    options = parser.parse_args()
-    print("| Surnames | Encoder | byname, ns a name | Fastest library | Its ns a name | Ratio |")
-    print("|---|---|--:|---|--:|--:|")
-    for label, column, runs in columns(options.data, options.rows):
-        names, scale = column.to_list(), 1e9 / len(column)
-        for method in ENCODERS:
-            encode(column, method)
-            ours = best_seconds(partial(encode, column, method), runs) * scale
-            peers = {
-                library: best_seconds(partial(apply, function, names), runs) * scale
-                for library, function in PEERS.get(method, {}).items()
-            }
-            fastest = min(peers, key=peers.get, default=None)
-            rest = f"{fastest} | {peers[fastest]:.0f} | {peers[fastest] / ours:.1f}x" if peers else "none | |"
-            print(f"| {label} | {method} | {ours:.0f} | {rest} |", flush=True)
+    options = options_parser(__doc__).parse_args()
+    few, many = (20_000, 500_000) if options.quick else (200_000, 5_000_000)
+    cases = [
+        ("distinct", surnames.distinct, few, False),
+        ("distinct, in Cyrillic", surnames.in_cyrillic, few, False),
+        ("one a call", surnames.distinct, 1000, True),
+        ("by frequency", surnames.by_frequency, many // 10, False),
+        ("by frequency", surnames.by_frequency, many, False),
+    ]
+    heading("Surnames", "Encoder", "byname, ns a name", "Fastest library", "Its ns a name", "Ratio")
+    totals, peaks = [], []
+    for title, source, rows, singly in cases:
+        seconds, peak = apart(ours, source, options.data, rows, singly)
+        peers, peers_peak = apart(theirs, source, options.data, rows)
+        for method, own in seconds.items():
+            other, library = peers.get(method, (None, "none"))
+            against = (f"{other * 1e9:,.0f}", f"{other / own:.2f}x") if other else ("", "")
+            row(f"{rows:,} {title}", method, f"{own * 1e9:,.0f}", library, *against)
+        totals.append(sum(seconds.values()) * rows)
+        peaks.append(f"byname {peak:,.0f} MB, libraries {peers_peak:,.0f} MB")
+    print(f"\nTen times the rows take {totals[-1] / totals[-2]:.1f} times as long.")
+    print(f"Peak memory at {many:,} rows, with the making of the input: {peaks[-1]}.")
 
 
 if __name__ == "__main__":

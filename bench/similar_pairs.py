@@ -2,87 +2,97 @@
 
 RapidFuzz takes minutes for the whole list. By default it compares evenly spaced blocks of the same
 triangle of pairs, and its time is scaled up; `--every 1` runs it in full. The pairs are checked against
-each peer's. Needs symscan.
+each peer's. symscan takes only ASCII, so RapidFuzz is also the peer for edits in Cyrillic. Needs symscan.
 """
-
-import argparse
-import time
-from pathlib import Path
 
 import numpy as np
 import polars as pl
+import surnames
 import symscan
-from rapidfuzz.distance import JaroWinkler
+from harness import apart, best_of, heading, options_parser, row
+from rapidfuzz.distance import JaroWinkler, Levenshtein
 from rapidfuzz.process import cdist
 
 from byname.spelling import similar_pairs
 
 BLOCK = 500
-SIMILARITY = 0.9
+RUNS = 3
 
 
-def timed(function, *arguments, **options):
-    start = time.perf_counter()
-    result = function(*arguments, **options)
-    return result, time.perf_counter() - start
+def checksum(a, b):
+    """The count of the pairs, and a number that depends on which they are but not on their order."""
+    return len(a), int(((a.hash() ^ b.hash()) % 2**32).sum())
 
 
-def ours(column, **criterion):
-    similar_pairs(column.head(30_000), **criterion)  # loads the kernels
-    return timed(similar_pairs, column, **criterion)
+def blocks_of(names, every):
+    """Where the sampled blocks of the sorted names start."""
+    starts = range(0, len(names), BLOCK)
+    return starts[min(every // 2, len(starts) // 2) :: every]
 
 
-def frame(column, rows, others):
-    a, b = column.gather(rows), column.gather(others)
-    return pl.DataFrame({"a": a.zip_with(a < b, b), "b": b.zip_with(a < b, a)}).sort("a", "b")
+def ours(source, data, rows, criterion, every):
+    column = source(data, rows)
+    found, seconds = best_of(RUNS, similar_pairs, column, **criterion)
+    pairs, names = len(found), column.sort()
+    if every > 1:
+        sampled = pl.concat(names[start : start + BLOCK] for start in blocks_of(names, every))
+        found = found.filter(pl.col("a").is_in(sampled.implode()))
+    return seconds, checksum(found["a"], found["b"]), pairs
 
 
-def report(label, found, seconds, peer, peer_seconds, same):
-    cells = [label, f"{len(found):,}", f"{seconds:.2f}", peer, f"{peer_seconds:.2f}"]
-    print(
-        "|", " | ".join([*cells, f"{peer_seconds / seconds:.1f}x", "yes" if same else "NO"]), "|", flush=True
-    )
+def with_symscan(source, data, rows, criterion, _every):
+    column = source(data, rows)
+    search, edits = symscan.get_neighbors_within, criterion["max_edits"]
+    (a, b, _), seconds = best_of(RUNS, search, column.to_list(), max_distance=edits)
+    return seconds, checksum(column.gather(a), column.gather(b))
 
 
-def against_symscan(column, edits):
-    found, seconds = ours(column, max_edits=edits)
-    (rows, others, _), theirs = timed(symscan.get_neighbors_within, column.to_list(), max_distance=edits)
-    same = found.select("a", "b").equals(frame(column, rows, others))
-    report(f"Edits: {edits}", found, seconds, "symscan", theirs, same)
-
-
-def against_rapidfuzz(column, every):
-    found, seconds = ours(column, min_similarity=SIMILARITY)
-    names = column.sort().to_list()
-    blocks = range(0, len(names), BLOCK)
-    theirs, compared, same = 0.0, 0, True
-    for row in blocks[every // 2 :: every]:
-        block, rest = names[row : row + BLOCK], names[row:]
-        # A cutoff lets RapidFuzz skip work. It is a little low, lest rounding drop a pair at the limit.
-        options = {"scorer": JaroWinkler.similarity, "score_cutoff": SIMILARITY - 1e-6, "workers": -1}
-        scores, spent = timed(cdist, block, rest, **options)
-        theirs, compared = theirs + spent, compared + len(rest)
-        near = ((block[i], rest[j]) for i, j in zip(*np.nonzero(scores), strict=True) if i < j)
-        expected = [pair for pair in near if JaroWinkler.similarity(*pair) >= SIMILARITY]
-        same &= found.filter(pl.col("a").is_in(block)).select("a", "b").rows() == expected
-    theirs *= sum(len(names) - row for row in blocks) / compared
-    peer = "RapidFuzz" if every == 1 else f"RapidFuzz, scaled from 1 block in {every}"
-    report(f"Jaro-Winkler {SIMILARITY}", found, seconds, peer, theirs, same)
+def with_rapidfuzz(source, data, rows, criterion, every):
+    names = source(data, rows).sort().to_list()
+    edits, least = criterion.get("max_edits"), criterion.get("min_similarity")
+    # A cutoff lets RapidFuzz skip work. It is a little low, lest rounding drop a pair at the limit.
+    scorer, cutoff = (Levenshtein.distance, edits) if edits else (JaroWinkler.similarity, least - 1e-6)
+    seconds, compared, pairs = 0.0, 0, []
+    for start in blocks_of(names, every):
+        block, rest = names[start : start + BLOCK], names[start:]
+        scores, spent = best_of(1, cdist, block, rest, scorer=scorer, score_cutoff=cutoff, workers=-1)
+        seconds, compared = seconds + spent, compared + len(rest)
+        near = zip(*np.nonzero(scores <= edits if edits else scores), strict=True)
+        pairs += [
+            (block[i], rest[j]) for i, j in near if i < j and (edits or scorer(block[i], rest[j]) >= least)
+        ]
+    whole = sum(len(names) - start for start in blocks_of(names, 1))
+    return seconds * whole / compared, checksum(*pl.DataFrame(pairs, {"a": str, "b": str}, orient="row"))
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
+    parser = options_parser(__doc__)
     parser.add_argument("--every", type=int, default=25, help="RapidFuzz compares one block in this many")
     options = parser.parse_args()
-    column = pl.Series(
-        (options.data / "name_lists" / "surname_common.txt").read_text(encoding="utf-8").split()
+    rows = 30_000 if options.quick else 200_000
+    one, two, similar = {"max_edits": 1}, {"max_edits": 2}, {"min_similarity": 0.9}
+    cases = [
+        ("1 edit", surnames.distinct, rows, one, with_symscan),
+        ("2 edits", surnames.distinct, rows // 10, two, with_symscan),
+        ("2 edits", surnames.distinct, rows, two, with_symscan),
+        ("2 edits, in Cyrillic", surnames.in_cyrillic, rows, two, with_rapidfuzz),
+        ("Jaro-Winkler 0.9", surnames.distinct, rows // 10, similar, with_rapidfuzz),
+        ("Jaro-Winkler 0.9", surnames.distinct, rows, similar, with_rapidfuzz),
+    ]
+    heading(
+        "Surnames", "Within", "Pairs", "byname, s", "MB", "Peer", "Its s", "Its MB", "Ratio", "Same pairs"
     )
-    print(f"| {len(column):,} surnames | Pairs | byname, s | Peer | Its s | Ratio | Same pairs |")
-    print("|---|--:|--:|---|--:|--:|---|")
-    for edits in (1, 2):
-        against_symscan(column, edits)
-    against_rapidfuzz(column, options.every)
+    for title, source, size, criterion, peer in cases:
+        every = options.every if peer is with_rapidfuzz else 1
+        arguments = (source, options.data, size, criterion, every)
+        (seconds, found, pairs), peak = apart(ours, *arguments)
+        (other, expected), other_peak = apart(peer, *arguments)
+        name = peer.__name__.removeprefix("with_") + (
+            f", scaled from 1 block in {every}" if every > 1 else ""
+        )
+        own = (f"{size:,}", title, f"{pairs:,}", f"{seconds:.2f}", f"{peak:,.0f}")
+        same = "yes" if found == expected else "NO"
+        row(*own, name, f"{other:.2f}", f"{other_peak:,.0f}", f"{other / seconds:.1f}x", same)
 
 
 if __name__ == "__main__":
