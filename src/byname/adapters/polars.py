@@ -1,0 +1,79 @@
+"""The `byname` namespace of Polars expressions. Importing this module registers it.
+
+A cell's result depends on that cell alone, so the expressions run in lazy and streaming queries.
+"""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from byname.evidence.compare import compare
+from byname.nets.pieces import TOP, variants
+from byname.nets.standardize import keys
+from byname.spelling import encode
+
+_VARIANTS = pl.List(pl.String)
+
+
+def variant_lists(names: pl.Series, *, field: str, region: str | None = None, top: int = TOP) -> pl.Series:
+    """Each name's variants as one list, the commonest first; null for a missing name."""
+    found = variants(names, field=field, region=region, top=top).group_by("name").agg("variant")
+    listed = names.cast(pl.String).to_frame("name").join(found, on="name", how="left", maintain_order="left")
+    return listed.select(pl.when(pl.col("name").is_not_null()).then(pl.col("variant").fill_null([])))[:, 0]
+
+
+@pl.api.register_expr_namespace("byname")
+class Names:
+    """`pl.col("surname").byname`, or for a type checker `Names(pl.col("surname"))`.
+
+    >>> pl.select(pl.lit("Müller").byname.encode("soundex")).item()
+    'M460'
+    """
+
+    def __init__(self, names: pl.Expr) -> None:
+        self._names = names
+
+    def encode(self, method: str, *, max_length: int | None = None) -> pl.Expr:
+        """The phonetic key of each cell, taken as one piece. See `byname.encode`."""
+        return _batches(lambda names: encode(names, method, max_length=max_length), pl.String(), self._names)
+
+    def keys(self, method: str = "regional", *, field: str, region: str | pl.Expr | None = None) -> pl.Expr:
+        """The keys of each cell's pieces, joined by a space. `region` may be an expression."""
+        regions = [region] if isinstance(region, pl.Expr) else []
+
+        def keyed(names: pl.Series, *places: pl.Series) -> pl.Series:
+            found: pl.Series = keys(names, method, field=field, region=places[0] if places else region)
+            return found
+
+        return _batches(keyed, pl.String(), self._names, *regions)
+
+    def variants(self, *, field: str, region: str | None = None, top: int = TOP) -> pl.Expr:
+        """A list of each name's variants, the commonest first. See `byname.variants`."""
+        return _batches(
+            lambda names: variant_lists(names, field=field, region=region, top=top), _VARIANTS, self._names
+        )
+
+    def weight(self, other: str | pl.Expr, *, field: str, region: str | None = None) -> pl.Expr:
+        """The evidence, in bits, that the name and the one in the column `other` are one person's."""
+        return self._compared("weight", other, field, region)
+
+    def probability(self, other: str | pl.Expr, *, field: str, region: str | None = None) -> pl.Expr:
+        """The probability that `byname.compare` gives the name and the one in the column `other`."""
+        return self._compared("probability", other, field, region)
+
+    def _compared(self, figure: str, other: str | pl.Expr, field: str, region: str | None) -> pl.Expr:
+        return _batches(
+            lambda a, b: compare(a, b, field=field, region=region)[figure],
+            pl.Float64(),
+            self._names,
+            pl.col(other) if isinstance(other, str) else other,
+        )
+
+
+def _batches(work: Callable[..., pl.Series], dtype: pl.DataType, *columns: pl.Expr) -> pl.Expr:
+    """`work` on each batch of the columns, under the first one's name."""
+    # A trial without rows refuses a wrong option where it is written, not where the query is run.
+    work(*(pl.Series(dtype=pl.String) for _ in columns))
+    # A struct repeats a literal to the length of the other columns.
+    rows = pl.struct(columns[0], *(column.alias(f"byname {at}") for at, column in enumerate(columns[1:])))
+    return rows.map_batches(lambda batch: work(*batch.struct.unnest()), dtype, is_elementwise=True)

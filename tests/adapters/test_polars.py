@@ -1,0 +1,80 @@
+import polars as pl
+import pytest
+
+import byname
+from byname.adapters.polars import Names
+
+NAMES = ["Peggy", "Mary Ann", None, "Unknown", "Wm.", "Müller", "Иван", "Peggy", "", "O'Neil"]
+OTHERS = ["Margaret", "Polly Ann", "Ann", "Ann", "William H", "Mueller", "Ivan", None, "Ann", "Neal"]
+
+
+@pytest.fixture(scope="module")
+def frame():
+    return pl.DataFrame({"given": NAMES, "other": OTHERS})
+
+
+@pytest.mark.parametrize("engine", ["in-memory", "streaming"])
+def test_lazy_queries_give_what_the_functions_do(frame, engine):
+    names = pl.col("given").byname
+    query = frame.lazy().select(
+        names.encode("soundex", max_length=3),
+        keys=names.keys(field="given"),
+        variants=names.variants(field="given", top=3),
+        weight=names.weight("other", field="given"),
+        probability=names.probability(pl.col("other"), field="given"),
+    )
+    found, compared = query.collect(engine=engine), byname.compare(NAMES, OTHERS, field="given")
+    assert found.schema == query.collect_schema()
+    assert found["given"].to_list() == byname.encode(NAMES, "soundex", max_length=3)
+    assert found["keys"].to_list() == byname.keys(NAMES, "regional", field="given")
+    assert found["variants"][0].to_list() == list(byname.variants("Peggy", field="given", top=3)["variant"])
+    assert found["variants"][2:4].to_list() == [None, []]
+    for figure in ("weight", "probability"):
+        assert found[figure].to_list() == pytest.approx(compared[figure].to_list(), abs=1e-4)
+
+
+def test_a_cell_does_not_depend_on_its_batch(frame):
+    names = pl.col("given").byname
+    columns = {"variants": names.variants(field="given"), "weight": names.weight("other", field="given")}
+    whole = frame.select(**columns)
+    alone = pl.concat(one.select(**columns) for one in frame.iter_slices(1))
+    assert alone["variants"].equals(whole["variants"])
+    assert alone["weight"].to_list() == pytest.approx(whole["weight"].to_list(), abs=1e-4)
+
+
+def test_each_row_can_have_its_own_region():
+    frame = pl.DataFrame({"given": ["Johan", "Johan"], "place": ["Ohio", "Finland"]})
+    keyed = frame.select(pl.col("given").byname.keys(field="given", region=pl.col("place")))["given"]
+    assert list(keyed) == [
+        byname.keys("Johan", "regional", field="given", region=at) for at in frame["place"]
+    ]
+    assert keyed[0] != keyed[1]
+
+
+def test_a_column_can_be_filtered_by_its_weight_against_one_name(frame):
+    like_margaret = Names(pl.col("given")).weight(pl.lit("Margaret"), field="given") > 0
+    assert frame.lazy().filter(like_margaret).collect()["given"].to_list() == ["Peggy", "Peggy"]
+
+
+@pytest.mark.parametrize("cells", [pl.Series([], dtype=pl.String), pl.Series([None, None])])
+def test_columns_without_names_give_missing_results(cells):
+    names = pl.col("given").byname
+    found = cells.to_frame("given").select(
+        names.encode("nysiis"), keys=names.keys(field="given"), variants=names.variants(field="given")
+    )
+    assert found.rows() == [(None, None, None)] * len(cells)
+
+
+def test_categorical_columns_are_names_too():
+    frame = pl.DataFrame({"surname": ["Smith", "Smyth"]}, {"surname": pl.Categorical})
+    assert list(frame.select(pl.col("surname").byname.encode("soundex"))["surname"]) == ["S530", "S530"]
+
+
+def test_a_wrong_option_is_refused_where_it_is_written():
+    names = pl.col("given").byname
+    with pytest.raises(byname.BynameError, match="no phonetic encoder"):
+        names.encode("sondex")
+    with pytest.raises(byname.BynameError, match="no keys to store"):
+        names.keys("learned", field="given")
+    with pytest.raises(byname.BynameError, match="not a field"):
+        names.weight("other", field="first")
