@@ -11,7 +11,7 @@ import polars as pl
 from byname.errors import BynameError
 from byname.files import PathLike, check_target, locked
 from byname.linkage.pool import Pool
-from byname.nets.ranges import Ids, distinct, pack
+from byname.nets.ranges import Ids, distinct, pack, unpack
 from byname.records import write_table
 from byname.records.layout import counted
 from byname.records.tables import label_of, text_table
@@ -105,6 +105,10 @@ class Verdicts(NamedTuple):
 
     def decided(self) -> Ids:
         return distinct(np.concatenate([self.same, self.different]))
+
+    def mirrored(self) -> "Verdicts":
+        same, different = (np.sort(pack(*unpack(pairs)[::-1])) for pairs in self[:2])
+        return Verdicts(same, different, self.notes)
 
 
 def _located(decisions: pl.DataFrame, side: str, pool: Pool) -> pl.DataFrame:

@@ -15,7 +15,7 @@ from byname.evidence.pairs import Evidence
 from byname.files import PathLike
 from byname.linkage import rivals
 from byname.linkage.clusters import closing_pairs, cluster
-from byname.linkage.decisions import verdicts_on
+from byname.linkage.decisions import Verdicts, verdicts_on
 from byname.linkage.estimation import Estimate, OnePool, estimate
 from byname.linkage.outcome import Linkage, Status, Summary
 from byname.linkage.pool import Pool, check_common_names, read_side
@@ -40,19 +40,18 @@ class Duplicates(Linkage):
 
         `probability` is that of the record's best link; null for a record that stands alone.
         """
-        linked, best = self.status <= Status.DECIDED_SAME, np.full(len(self.groups), np.nan)
-        for places in (self.edges.a, self.edges.b):
-            np.fmax.at(best, places[linked], self.estimate.probability[linked])
-        places, sizes = self.left.places(), np.bincount(self.groups)
-        return self.left.records.people.select(
-            "id",
-            "source",
-            pl.Series("cluster_id", np.cumsum(sizes > 0)[self.groups[places]]),
-            pl.Series("cluster_size", sizes[self.groups[places]]),
-            pl.Series("probability", best[places], nan_to_null=True),
-            "name",
-            "birth_year",
-        )
+        found = memberships(self.groups, self.edges, self.estimate, self.status)[self.left.places()]
+        return self.left.records.people.select("id", "source", *found, "name", "birth_year")
+
+
+def memberships(groups: Ids, edges: Edges, found: Estimate, status: Ids) -> pl.DataFrame:
+    """`cluster_id, cluster_size, probability` for the record at each place."""
+    linked, best = status <= Status.DECIDED_SAME, np.full(len(groups), np.nan)
+    for places in (edges.a, edges.b):
+        np.fmax.at(best, places[linked], found.probability[linked])
+    sizes = np.bincount(groups)
+    columns = {"cluster_id": np.cumsum(sizes > 0)[groups], "cluster_size": sizes[groups], "probability": best}
+    return pl.DataFrame(columns, nan_to_null=True)
 
 
 def _relatives(pool: Pool) -> Ids:
@@ -115,6 +114,26 @@ def resolve(
     )
 
 
+def settle_duplicates(
+    edges: Edges,
+    collection: Collection,
+    contest: OnePool,
+    kin: Ids,
+    verdicts: Verdicts,
+    weighed: int,
+    precision: float | None,
+    progress: Progress,
+) -> tuple[Estimate, Ids, Summary, Ids]:
+    """All that follows the weighing of pairs. It needs no records, so Spark's driver runs it too."""
+    same, different = edges.among(verdicts.same), edges.among(verdicts.different)
+    relatives = edges.among(kin) & ~same
+    found = estimate(
+        edges, collection, contest, same=same, different=different | relatives, progress=progress
+    )
+    groups, status, summary = resolve(len(contest.files), edges, found, same, different, relatives, precision)
+    return found, status, summary._replace(candidates=weighed, notes=verdicts.notes), groups
+
+
 def _read_files(sources: Any) -> list[Records]:
     several = isinstance(sources, list | tuple) and not any(
         isinstance(row, dict) and all(map(np.isscalar, row.values())) for row in sources
@@ -162,15 +181,9 @@ def find_duplicates(
     closing = unweighed_neighbours(edges, floor)
     edges = concatenated([edges, score_all(evidence, closing, floor, closing, progress)])
     edges = edges.take(np.argsort(pack(edges.a, edges.b)))
-    same, different = edges.among(verdicts.same), edges.among(verdicts.different)
-    relatives = edges.among(kin) & ~same
-    contest = OnePool(pool.numbered("source"))
-    found = estimate(
-        edges, collection, contest, same=same, different=different | relatives, progress=progress
-    )
-    groups, status, summary = resolve(size, edges, found, same, different, relatives, precision)
-    summary = summary._replace(candidates=len(pairs) + len(closing), notes=verdicts.notes)
-    return Duplicates(pool, pool, evidence, edges, found, status, summary, groups)
+    contest, weighed = OnePool(pool.numbered("source")), len(pairs) + len(closing)
+    settled = settle_duplicates(edges, collection, contest, kin, verdicts, weighed, precision, progress)
+    return Duplicates(pool, pool, evidence, edges, *settled)
 
 
 def dedupe(

@@ -19,7 +19,7 @@ from byname.linkage.priors import strata
 from byname.linkage.routes import candidate_pairs
 from byname.linkage.scoring import Edges, Progress, least_weight, quietly, score_all
 from byname.linkage.tokens import Tokenizer
-from byname.nets.ranges import Flags, Ids, pack, unpack
+from byname.nets.ranges import Flags, Ids
 
 # Equally good candidates are a tie worth showing when one of them is this likely to be right.
 TIED_TOGETHER = 0.4
@@ -60,6 +60,26 @@ def summarize(
     return Summary(sizes, weighed, count, count - right, float(found.probability.sum()) - right, ties, notes)
 
 
+def settle_links(
+    edges: Edges,
+    collection: Collection,
+    contest: TwoFiles,
+    homes: tuple[Ids, Ids] | None,
+    verdicts: Verdicts,
+    weighed: int,
+    precision: float | None,
+    progress: Progress,
+) -> tuple[Estimate, Ids, Summary]:
+    """All that follows the weighing of pairs. It needs no records, so Spark's driver runs it too."""
+    same, different = edges.among(verdicts.same), edges.among(verdicts.different)
+    found = estimate(
+        edges, collection, contest, same=same, different=different, homes=homes, progress=progress
+    )
+    status = judge(edges, found, same, different, one_to_one=contest.one_to_one, precision=precision)
+    sizes = len(contest.strata[0]), len(contest.strata[1])
+    return found, status, summarize(edges, found, status, sizes, weighed, verdicts.notes)
+
+
 def _between(
     left: Pool,
     right: Pool,
@@ -75,21 +95,12 @@ def _between(
     pairs = candidate_pairs(tokens.pop(0), tokens.pop(), sizes, within=False)
     evidence = Evidence.within(collection, left.profiles, right.profiles)
     edges = score_all(evidence, pairs, least_weight(max(sizes)), verdicts.decided(), progress)
-    same, different = edges.among(verdicts.same), edges.among(verdicts.different)
     housed = all(pool.records.people["household"].null_count() < len(pool) for pool in (left, right))
-    found = estimate(
-        edges,
-        collection,
-        TwoFiles((strata(left.profiles), strata(right.profiles)), one_to_one),
-        same=same,
-        different=different,
-        homes=(left.numbered("source", "household"), right.numbered("source", "household"))
-        if housed
-        else None,
-        progress=progress,
+    homes = (left.numbered("source", "household"), right.numbered("source", "household")) if housed else None
+    contest = TwoFiles((strata(left.profiles), strata(right.profiles)), one_to_one)
+    found, status, summary = settle_links(
+        edges, collection, contest, homes, verdicts, len(pairs), precision, progress
     )
-    status = judge(edges, found, same, different, one_to_one=one_to_one, precision=precision)
-    summary = summarize(edges, found, status, sizes, len(pairs), verdicts.notes)
     return Linkage(left, right, evidence, edges, found, status, summary)
 
 
@@ -118,9 +129,7 @@ def find_links(
     if many_to_one or (len(ours), ours.fingerprint) <= (len(theirs), theirs.fingerprint):
         return _between(ours, theirs, collection, verdicts, not many_to_one, precision, progress)
     # The same file goes first whichever was named first, so that both orders give the very same numbers.
-    same, different = (np.sort(pack(*unpack(pairs)[::-1])) for pairs in verdicts[:2])
-    turned = Verdicts(same, different, verdicts.notes)
-    return _between(theirs, ours, collection, turned, True, precision, progress).mirrored()
+    return _between(theirs, ours, collection, verdicts.mirrored(), True, precision, progress).mirrored()
 
 
 def link(

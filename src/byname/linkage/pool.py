@@ -28,20 +28,32 @@ def source_of(records: Records) -> str:
 
 
 def check_common_names(files: Sequence[Records]) -> None:
-    """Refuse files of which one shares no field of a name with the others."""
     fields = [set(file.pieces.filter(owner="self")["field"].unique()) for file in files]
-    for place, (file, own) in enumerate(zip(files, fields, strict=True)):
-        others = set().union(*fields[:place], *fields[place + 1 :]) if len(files) > 1 else own
+    check_common_fields([source_of(file) for file in files], fields)
+
+
+def check_common_fields(sources: Sequence[str], fields: Sequence[set[str]]) -> None:
+    """Refuse files of which one shares no field of a name with the others."""
+    for place, (source, own) in enumerate(zip(sources, fields, strict=True)):
+        others = set().union(*fields[:place], *fields[place + 1 :]) if len(fields) > 1 else own
         if not own:
             raise BynameError(
-                f"{source_of(file)}: no record has a name. See how the file is understood with `byname read`."
+                f"{source}: no record has a name. See how the file is understood with `byname read`."
             )
         if others and not own & others:
             held = {"given": "given names", "surname": "surnames"}
             raise BynameError(
-                f"{source_of(file)} has only {held[own.pop()]} and the other records only {held[others.pop()]}, "
+                f"{source} has only {held[own.pop()]} and the other records only {held[others.pop()]}, "
                 "so there is nothing to compare. Name the missing column with --column."
             )
+
+
+def order_keys(profiles: Profiles) -> tuple[Ids, int]:
+    """What each record is sorted by, before its id and source; and the fingerprint of them all."""
+    prints, surnames = profiles.fingerprints(), profiles.forms.get("self surname")
+    # Namesakes side by side are compared while they are in the processor's cache.
+    lead = np.zeros(profiles.size, np.int32) if surnames is None else surnames.first_terms()
+    return (lead + 1).astype(np.uint64) << np.uint64(40) | prints >> np.uint64(24), int(prints.sum())
 
 
 @dataclass(frozen=True)
@@ -58,13 +70,10 @@ class Pool:
     @classmethod
     def of(cls, records: Records, collection: Collection, also: Sequence[str]) -> Self:
         profiles = Profiles.of(records, collection.vocabularies, also=also)
-        prints, surnames = profiles.fingerprints(), profiles.forms.get("self surname")
-        # Namesakes side by side are compared while they are in the processor's cache.
-        lead = np.zeros(len(records), np.int32) if surnames is None else surnames.first_terms()
-        key = (lead + 1).astype(np.uint64) << np.uint64(40) | prints >> np.uint64(24)
+        key, fingerprint = order_keys(profiles)
         keys = records.people.select(pl.Series("key", key), "id", "source")
         rows = keys.select(pl.arg_sort_by(keys.columns)).to_series().to_numpy().astype(np.intp)
-        return cls(records, rows, profiles.take(rows).with_swaps(collection), int(prints.sum()))
+        return cls(records, rows, profiles.take(rows).with_swaps(collection), fingerprint)
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from byname.cores import on_all_cores
-from byname.nets.ranges import Ids, distinct, numbered, pack, spread, unpack
+from byname.nets.ranges import Flags, Ids, distinct, numbered, pack, spread, unpack
 
 # Files with no more pairs than this are compared in full.
 ALL_PAIRS = 20_000
@@ -52,6 +52,8 @@ ROUTES = (
     Route(("self given", "father given"), ("mother given", "birth window", "birth place")),
     Route(("self given", "mother surname"), ("mother given", "birth window")),
     Route(("self given", "death year"), ("birth year", "death day", "surname initial")),
+    # Neither name is of use.
+    Route(("birth year", "birth place"), ()),
     Route(("birth day",), ("given initial", "birth place", "surname initial")),
     Route(("uid",), (), last_resort=True),
 )
@@ -73,6 +75,33 @@ def small_block(records: int, *, within: bool) -> float:
     return min(max(PAIRS_PER_RECORD, BUDGET / records), MOST_PER_RECORD) * (WITHIN_ONE_FILE if within else 1)
 
 
+class Plan(NamedTuple):
+    """A route, as far as two files can follow it."""
+
+    steps: list[Step]
+    # No block gives pairs before this many steps.
+    forced: int
+    # The most pairs for each record of a small block: before the last step, and after it.
+    limits: tuple[float, float]
+
+    def is_small(self, ours: Ids, theirs: Ids, done: int) -> Flags:
+        """Which blocks give their pairs after `done` steps, by their number of records on each side."""
+        limit = self.limits[done == len(self.steps)]
+        small: Flags = (ours * theirs <= limit * (ours + theirs)) & (done >= self.forced)
+        return small
+
+
+def plans_for(left: Collection[str], right: Collection[str], records: int, *, within: bool) -> list[Plan]:
+    """For files with these kinds of token, and so many `records` together."""
+    small, plans = small_block(records, within=within), []
+    for route in ROUTES:
+        start, then = steps_of(route, left, right)
+        if start and not (within and start[0][0] < start[0][1]):
+            limits = small, small * (LAST_RESORT if route.last_resort else 1)
+            plans.append(Plan(start + then, len(start), limits))
+    return plans
+
+
 class _Tokens(NamedTuple):
     start: Ids
     values: Ids
@@ -84,9 +113,7 @@ def _split(rows: Ids, blocks: Ids, tokens: _Tokens) -> tuple[Ids, Ids]:
     return np.repeat(rows, counts), pack(np.repeat(blocks, counts), tokens.values.take(spread(first, counts)))
 
 
-def _route_pairs(
-    steps: list[tuple[_Tokens, _Tokens]], forced: int, limits: tuple[float, float]
-) -> Iterator[Ids]:
+def _route_pairs(plan: Plan, steps: list[tuple[_Tokens, _Tokens]]) -> Iterator[Ids]:
     rows = [np.arange(len(tokens.start) - 1) for tokens in steps[0]]
     blocks = [np.zeros_like(side) for side in rows]
     for done, step in enumerate(steps, 1):
@@ -94,7 +121,7 @@ def _route_pairs(
         kinds, numbers = numbered(np.concatenate(keys))
         blocks = np.split(numbers, [len(keys[0])])
         ours, theirs = (np.bincount(side, minlength=len(kinds)) for side in blocks)
-        small = (ours * theirs <= limits[done == len(steps)] * (ours + theirs)) & (done >= forced)
+        small = plan.is_small(ours, theirs, done)
         left, right = small.take(blocks[0]), small.take(blocks[1])
         members = unpack(np.sort(pack(blocks[1][right], rows[1][right])))[1]
         first, block = np.cumsum(theirs * small) - theirs, blocks[0][left]
@@ -106,9 +133,10 @@ def _route_pairs(
         )
 
 
-def candidate_pairs(left: Tokens, right: Tokens, sizes: tuple[int, int], *, within: bool) -> Ids:
-    """The pairs of rows that any route finds, packed and in order. `within` one file, each pair is listed once."""
-    small = small_block(sum(sizes), within=within)
+def pairs_along(
+    plans: list[Plan], left: Tokens, right: Tokens, sizes: tuple[int, int], *, within: bool
+) -> Ids:
+    """The pairs of rows that any of the `plans` finds, packed and in order."""
     ours, theirs = (
         {
             name: _Tokens(
@@ -120,18 +148,17 @@ def candidate_pairs(left: Tokens, right: Tokens, sizes: tuple[int, int], *, with
         for tokens, size in zip((left, right), sizes, strict=True)
     )
 
-    def along(route: Route) -> Ids:
-        start, then = steps_of(route, ours, theirs)
-        if not start or (within and start[0][0] < start[0][1]):
-            return np.zeros(0, np.int64)
-        limits = small, small * (LAST_RESORT if route.last_resort else 1)
-        pairs = np.concatenate(
-            [*_route_pairs([(ours[x], theirs[y]) for x, y in start + then], len(start), limits)]
-        )
+    def along(plan: Plan) -> Ids:
+        pairs = np.concatenate([*_route_pairs(plan, [(ours[x], theirs[y]) for x, y in plan.steps])])
         a, b = unpack(pairs)
         return distinct(pack(np.minimum(a, b), np.maximum(a, b))[a != b] if within else pairs)
 
+    return distinct(np.concatenate([np.zeros(0, np.int64), *on_all_cores(along, plans)]))
+
+
+def candidate_pairs(left: Tokens, right: Tokens, sizes: tuple[int, int], *, within: bool) -> Ids:
+    """The pairs of rows that any route finds, packed and in order. `within` one file, each is listed once."""
     if sizes[0] * sizes[1] <= ALL_PAIRS:
         a, b = np.indices(sizes).reshape(2, -1)
         return pack(a, b)[a < b] if within else pack(a, b)
-    return distinct(np.concatenate(on_all_cores(along, ROUTES)))
+    return pairs_along(plans_for(left, right, sum(sizes), within=within), left, right, sizes, within=within)
