@@ -1,6 +1,5 @@
 """The `byname` command. Each command's module is imported only when it runs, to start quickly."""
 
-import importlib
 import io
 import os
 import signal

@@ -15,6 +15,7 @@ from byname.names.placeholders import PLACEHOLDERS
 from byname.nets import Lexicon
 from byname.nets.model import FIELDS
 from byname.nets.population import shipped_shares
+from byname.nets.ranges import Floats
 from byname.nets.terms import MAX_TEXT
 from byname.records import Records
 from byname.records.cells import as_text
@@ -118,6 +119,8 @@ class Collection:
     vocabularies: dict[str, pl.Series]
     places: dict[str, Places]
     years: dict[str, Years]
+    # The number of records that hold each word of each vocabulary.
+    counts: dict[str, Floats]
 
     @classmethod
     def of(cls, counts: pl.DataFrame, *, model: PathLike | None = None, counted: bool = True) -> Self:
@@ -141,4 +144,15 @@ class Collection:
                 for file in part.partition_by("group")
             ]
             places[what] = Places.of(keys.to_list(), files)
-        return cls(lexicons, vocabularies, places, years)
+        held = counts.group_by("what", "value").agg(pl.sum("count"))
+        totals = {
+            name: words.to_frame().join(held.filter(what=name), on="value", how="left", maintain_order="left")
+            for name, words in vocabularies.items()
+        }
+        return cls(
+            lexicons,
+            vocabularies,
+            places,
+            years,
+            {name: total["count"].fill_null(0).to_numpy() for name, total in totals.items()},
+        )

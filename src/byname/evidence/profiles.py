@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from byname.evidence.collection import Collection, dates_of, place_columns
 from byname.evidence.dates import EARLIEST, LATEST, Dates
-from byname.evidence.forms import LENGTH, Forms, Pieces, forms_of
+from byname.evidence.forms import LENGTH, ROLES, Forms, Pieces, forms_of
 from byname.nets.model import FIELDS
 from byname.nets.ranges import Ids, find
 from byname.nets.spellings import POWERS
@@ -23,6 +23,8 @@ SUFFIXES = ("jr", "sr")
 # How often a record has its given name and surname in each other's place. A record is also read the other way
 # round when, by the frequencies of its names, that is at least as likely as the second figure.
 SWAPPED_RATE, LEAST_SWAPPED = 0.005, 0.002
+# And how often a record's only name is in the wrong field.
+LONE_MISPLACED_RATE = 0.05
 
 
 def numbers(values: pl.Series, vocabulary: pl.Series | Sequence[str]) -> Ids:
@@ -79,22 +81,21 @@ class Profiles:
         if not all(f"self {name}" in self.forms for name in FIELDS):
             return self
         forms, firsts = dict(self.forms), [self.forms[f"self {name}"].first_terms() for name in FIELDS]
-        odds, crossed = np.full(self.size, SWAPPED_RATE, np.float32), []
+        lone = (firsts[0] < 0) | (firsts[1] < 0)
+        odds, crossed = np.where(lone, LONE_MISPLACED_RATE, SWAPPED_RATE).astype(np.float32), []
         for first, own, other in zip(firsts, FIELDS, FIELDS[::-1], strict=True):
             ours, theirs = collection.lexicons[own].terms, collection.lexicons[other].terms
             there = find(theirs.text, ours.text)
             ratio = np.where((there >= 0) & ~ours.initial, theirs.share[there] / ours.share, 0)
-            odds *= np.append(ratio, 0)[first]
-            crossed.append(there[first])
-        rows = np.flatnonzero(odds >= LEAST_SWAPPED)
-        # Each field bears half of the doubt.
-        discount = np.log2(odds[rows] / (1 + odds[rows])) / 2
+            odds *= np.append(ratio, 1)[first]
+            crossed.append(np.append(there, -1)[first])
         for name, terms in zip(FIELDS, crossed[::-1], strict=True):
-            added, own_forms = np.full((LENGTH, len(rows)), -1, np.int32), forms[f"self {name}"]
+            rows = np.flatnonzero((odds >= LEAST_SWAPPED) & (terms >= 0))
+            # Where there are two names, each bears half of the doubt.
+            discount = np.log2(odds[rows] / (1 + odds[rows])) / (2 - lone[rows])
+            added, roles = np.full((LENGTH, len(rows)), -1, np.int32), np.full(len(rows), ROLES[name])
             added[0] = terms[rows]
-            forms[f"self {name}"] = own_forms.adding(
-                rows, added, discount, own_forms.role[own_forms.start[rows]]
-            )
+            forms[f"self {name}"] = forms[f"self {name}"].adding(rows, added, discount, roles)
         return Profiles(self.size, forms, self.dates, self.places, self.codes)
 
     def take(self, rows: Ids) -> "Profiles":

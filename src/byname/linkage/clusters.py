@@ -10,9 +10,10 @@ from byname.nets.spellings import POWERS
 
 # Two records that both resemble a third are compared with each other, for this many of its best edges.
 MOST_NEIGHBOURS = 10
-# Two groups' log odds are this much their best pair's, and for the rest the mean of all their pairs.
-# Records with little in them pull the mean towards nothing, and the best pair alone would chain.
-BEST_PART = 0.3
+# A record's log odds of joining a group are this much its best pair's, and for the rest the mean of its pairs.
+# Records with little in them pull the mean towards nothing, and the best pair alone would chain. The larger
+# both groups are, the likelier is one good pair by chance, and the less it counts.
+BEST_PART = 0.7
 # In that mean, no pair counts for more or less than this, and a pair that was never weighed for the third.
 MOST_BITS, LEAST_BITS, UNWEIGHED_BITS = 15.0, -15.0, -4.0
 # Two groups that both resemble a third are rivals when their own log odds are below this.
@@ -54,7 +55,8 @@ class _Ties(NamedTuple):
     def bits(self, sizes: Ids) -> Floats:
         pairs = sizes[self.a] * sizes[self.b]
         mean = (self.total + UNWEIGHED_BITS * (pairs - self.count)) / pairs
-        mixed = np.where(pairs == 1, self.best, BEST_PART * self.best + (1 - BEST_PART) * mean)
+        part = BEST_PART / np.sqrt(np.minimum(sizes[self.a], sizes[self.b]))
+        mixed = np.where(pairs == 1, self.best, part * self.best + (1 - part) * mean)
         return np.where(self.barred, -np.inf, mixed)
 
 

@@ -10,7 +10,8 @@ from byname.linkage import rivals
 from byname.linkage.habits import habits_of
 from byname.linkage.households import household_weights
 from byname.linkage.priors import Prior, count_strata
-from byname.linkage.rates import Rates, count_levels
+from byname.linkage.rates import Rates
+from byname.linkage.repeats import repeats_of
 from byname.linkage.scoring import Edges, Progress, quietly
 from byname.nets.ranges import Flags, Floats, Ids
 
@@ -29,6 +30,8 @@ class Contest(Protocol):
 
     # The records among which one's match is sought.
     field_size: int
+    # All pairs, divided by that.
+    seekers: float
 
     def probabilities(self, edges: Edges, bits: Floats, *, last: bool) -> Floats: ...
 
@@ -49,6 +52,7 @@ class TwoFiles:
     def __post_init__(self) -> None:
         self._first = Prior.first(*map(count_strata, self.strata), one_to_one=self.one_to_one)
         self.field_size = max(map(len, self.strata)) if self.one_to_one else len(self.strata[1])
+        self.seekers = len(self.strata[0]) * len(self.strata[1]) / self.field_size
 
     def prior(self, edges: Edges, probability: Floats | None) -> Floats:
         left, right = self.strata[0].take(edges.a), self.strata[1].take(edges.b)
@@ -80,7 +84,7 @@ class OnePool:
     prior_records = 20
 
     def __post_init__(self) -> None:
-        self.field_size = len(self.files)
+        self.field_size, self.seekers = len(self.files), len(self.files) / 2
 
     def prior(self, edges: Edges, probability: Floats | None) -> Floats:
         across, size = (self.files[edges.a] != self.files[edges.b]).astype(int), self.field_size
@@ -129,10 +133,13 @@ def estimate(
 ) -> Estimate:
     """The probability of each edge. The edges known to be the `same` person, or `different` ones, stay so."""
     rates, habits, probability = Rates.default(collection), habits_of(edges.observed, collection), None
+    repeats = repeats_of(edges.observed, collection) if isinstance(contest, OnePool) else {}
     for done in range(1, ROUNDS + 1):
         progress(f"Estimating from {len(edges.a):,} pairs: round {done} of {ROUNDS}")
         weights, further = rates.weights(edges.observed), {}
         if probability is not None and done > SETTLING:
+            for place, repeated in repeats.items():
+                weights[place] = repeated.raised(weights[place], probability)
             votes = contest.votes(edges, probability)
             for place, habit in habits.items():
                 weights[place] = habit.raised(weights[place], votes)
@@ -144,6 +151,6 @@ def estimate(
         bits[same], bits[different] = rivals.MOST_BITS, -200
         probability = contest.probabilities(edges, bits, last=done == ROUNDS)
         probability[same], probability[different] = 1, 0
-        rates = replace(rates, counts=count_levels(edges.observed, probability))
+        rates = rates.counted(edges.observed, probability, further[FAMILY], contest.seekers)
     assert probability is not None
     return result._replace(probability=probability)

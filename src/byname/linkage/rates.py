@@ -12,8 +12,14 @@ from byname.nets.ranges import Floats
 
 # The default rates count as this many matched pairs, so that 20 records are as safe as 20 million.
 PRIOR_PAIRS = 60
-# A record has about this many siblings in the other file. They share a surname, parents and a birthplace.
+# A record has at least this many siblings among the others. They share a surname, parents and a birthplace.
 SIBLINGS = 1.5
+# About this share of the pairs of siblings are alike enough to be weighed.
+SIBLINGS_SEEN = 0.6
+# Were the rate of wholly different given names free to rise, it would rise until siblings were one person.
+MOST_RENAMED = 0.08
+# Parents avoid giving two children one name, but not names that weigh as little as this (Ella and Isabella).
+LOOSE_BITS = 2.0
 # The names sampled to find how much weight the net spreads over a collection.
 SAMPLE = 150
 
@@ -51,6 +57,7 @@ class Rates:
     # See `_spread_of_net`; by field.
     spread: dict[str, Floats]
     counts: Counts = field(default_factory=dict)
+    siblings: float = SIBLINGS
 
     @classmethod
     def default(cls, collection: Collection) -> "Rates":
@@ -62,7 +69,17 @@ class Rates:
             return comparison.rates
         counts = self.counts[comparison.name] + PRIOR_PAIRS * comparison.rates
         rates: Floats = counts / np.bincount(comparison.groups, counts)[comparison.groups]
+        if comparison.name == "given name":
+            rates[names.UNLIKE] = min(rates[names.UNLIKE], MOST_RENAMED)
+            rates[names.MISFITS] = min(rates[names.MISFITS], 2 * MOST_RENAMED)
         return rates
+
+    def counted(
+        self, observed: list[Observed], probability: Floats, doubt: Floats, records: float
+    ) -> "Rates":
+        """The rates that these probabilities imply. Each of the `records` has its own siblings."""
+        siblings = float((1 - probability) @ (1 - np.exp2(doubt))) / SIBLINGS_SEEN / (records + PRIOR_PAIRS)
+        return Rates(self.spread, count_levels(observed, probability), max(siblings, SIBLINGS))
 
     def _spread(self, seen: Observed) -> Floats | float:
         return self.spread[seen.comparison.field] if seen.comparison.field else 1.0
@@ -75,14 +92,15 @@ class Rates:
 
         However rare a family's names are, only what is a person's own tells them from their siblings.
         """
-        as_siblings = np.full(len(weights[0]), np.log2(SIBLINGS / (records + SIBLINGS)), np.float32)
+        as_siblings = np.full(len(weights[0]), np.log2(self.siblings / (records + self.siblings)), np.float32)
         for seen, weight in zip(observed, weights, strict=True):
             rates = seen.comparison.sibling_rates
             if seen.comparison.family:
                 as_siblings = as_siblings + weight
             elif not np.isnan(rates).all():
-                as_siblings = as_siblings + np.nan_to_num(
-                    seen.weights(rates / self._spread(seen)), copy=False
-                )
+                own = np.nan_to_num(seen.weights(rates / self._spread(seen)), copy=False)
+                if seen.comparison.field:
+                    np.maximum(own, np.minimum(LOOSE_BITS - weight, 0), out=own)
+                as_siblings = as_siblings + own
         doubt: Floats = -np.log2(1 + np.exp2(np.minimum(as_siblings, 120)))
         return doubt

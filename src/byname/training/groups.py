@@ -20,13 +20,14 @@ from byname.nets import Lexicon, candidates
 from byname.nets.kinds import KIND_NAMES, Kind
 from byname.nets.model import FIELDS
 from byname.nets.probability import probability
-from byname.nets.ranges import Floats, Ids, numbered, pack, unpack
-from byname.nets.weights import refine, weigh
+from byname.nets.ranges import Flags, Floats, Ids, numbered, pack, unpack
+from byname.nets.terms import Terms
+from byname.nets.weights import refine, sex_gap, weigh
 from byname.records import Records
 
 # A name joins a standard when the two are variants with this probability, and when another record of its
 # bearer holds the standard at least this often.
-LEAST_PROBABILITY, LEAST_SHARE = 0.9, 0.01
+LEAST_PROBABILITY, LEAST_SHARE = 0.97, 0.03
 # Each signature is followed to this many of its commonest names.
 FOLLOWED = 60
 # Each link that pairs two names multiplies the odds that they are variants by this much, where chance would
@@ -53,8 +54,21 @@ def _proposals(lexicon: Lexicon, rank: Ids, linked: Ids) -> tuple[Ids, Ids, Floa
     weight, kind = weigh(terms, a, terms, b, lexicon.field, lexicon.model)
     chance = np.clip(probability(terms, a, terms, b, kind, lexicon.field, lexicon.model), 0.005, 1 - 1e-9)
     surplus = np.clip(links - 10 * len(linked) * terms.share[a] * terms.share[b], 0, 20)
+    shown = surplus / (np.bincount(np.r_[x, y], minlength=len(rank))[a] + 2)
     odds = chance / (1 - chance) * ODDS_PER_LINK**surplus
-    return a, b, odds / (1 + odds), terms.share[b] * 2**weight + surplus, links
+    return a, b, odds / (1 + odds), np.maximum(terms.share[b] * 2**weight, shown), links
+
+
+def _is_derived(terms: Terms, a: Ids, b: Ids, field: str) -> Flags:
+    """Whether a is another name made from b, as Williamson is, or a woman's made from a man's."""
+    name, standard, length = terms.text[a], terms.text[b], terms.spellings.length
+    extended: Flags = np.strings.startswith(name, standard) & (length[a] > length[b] + 1)
+    if field == "given":
+        feminine = (
+            np.strings.endswith(name, b"a") & ~np.strings.endswith(standard, (b"a")) & (length[a] > length[b])
+        )
+        extended |= (feminine & (terms.readings.female[b] < 0.5)) | (sex_gap(terms, a, terms, b) > 0.7)
+    return extended
 
 
 def spelling_groups(lexicon: Lexicon, standards: Names[str], linked: Ids | None = None) -> pl.DataFrame:
@@ -65,9 +79,10 @@ def spelling_groups(lexicon: Lexicon, standards: Names[str], linked: Ids | None 
     """
     terms, listed = lexicon.terms, np.zeros(len(lexicon) + 1, bool)
     listed[lexicon.find(list(standards))] = True
-    rank = np.argsort(np.lexsort((-terms.share, ~listed[:-1])))
+    rank = np.argsort(np.lexsort((~listed[:-1], -terms.share)))
     a, b, score, share, links = _proposals(lexicon, rank, np.zeros(0, np.int64) if linked is None else linked)
-    likely = np.flatnonzero((score >= LEAST_PROBABILITY) & ~listed[a])
+    own = listed[a] | (_is_derived(terms, a, b, lexicon.field) & (links == 0))
+    likely = np.flatnonzero((score >= LEAST_PROBABILITY) & (share >= LEAST_SHARE) & ~own)
     joined: dict[int, int] = {}
     for pair in likely[np.lexsort((-share[likely], rank[a[likely]]))].tolist():
         if a[pair] not in joined and b[pair] not in joined:
