@@ -124,6 +124,16 @@ def test_a_name_that_would_spoil_the_file_is_refused(own_catalog, name):
     assert not own_catalog.exists()
 
 
+def test_a_kill_during_a_write_leaves_the_file_whole_and_unlocked(own_catalog):
+    catalog.join("Qaa", "Peter", field="given")
+    before = own_catalog.read_bytes()
+    script = "import os; from byname import catalog\n"
+    script += "os.fsync = lambda _: os._exit(9); catalog.join('Qbb', 'Peter', field='given')"
+    assert subprocess.call([sys.executable, "-c", script]) == 9
+    assert own_catalog.read_bytes() == before
+    assert catalog.join(["Qaa", "Qbb"], "Peter", field="given") == 1
+
+
 def test_two_writers_lose_nothing():
     script = "import sys; from byname import catalog\n"
     script += "for n in range(1, 41): catalog.join(sys.argv[1] * n, 'Peter', field='given')"

@@ -25,10 +25,20 @@ _COLUMNS = {"a": str, "b": str, "field": str, "method": str, "joined": bool, "st
 
 
 def fields_of(*names: str, catalog: Catalog | None = None) -> list[str]:
-    """The fields in which the catalog lists the most of `names`; both, if it lists them equally."""
+    """The fields in which the catalog lists the most of `names`; both, if it lists them equally.
+
+    Written entries count first, since the learned spellings have many a name in both fields.
+    """
     catalog, texts = catalog or load(), [fold(name) for name in names]
     terms = pl.DataFrame({"text": texts, "region": cultures.DEFAULT})
-    listed = {field: catalog.cultural(terms, field)["text"].n_unique() for field in shipped.FIELDS}
+    listed = {}
+    for field in shipped.FIELDS:
+        written = {
+            *catalog.forms(field)["text"],
+            *catalog.equivalents(field)["hub"],
+            *catalog.own(field)["head"],
+        }
+        listed[field] = len(written.intersection(texts)), catalog.cultural(terms, field)["text"].n_unique()
     return [field for field, count in listed.items() if count == max(listed.values())]
 
 

@@ -20,9 +20,9 @@ def synonyms(field: str, *, region: str | None = None, catalog: Catalog | None =
     catalog, where = catalog or load(), cultures.region_named(region)
     words = _words(field, where, catalog)
     keys = catalog.regional(words.select("text", region=pl.lit(where)), field).join(words, on="text")
-    keys = keys.select("word", "key")
+    keys = keys.select("word", "key", "circle")
     lines = (
-        keys.join(keys.rename({"word": "other"}), on="key")
+        keys.join(keys.rename({"word": "other"}), on=["key", "circle"])
         .filter(pl.col("word") != pl.col("other"))
         .group_by("word")
         .agg(pl.col("other").unique().sort().str.join(", "))
@@ -35,24 +35,21 @@ def synonyms(field: str, *, region: str | None = None, catalog: Catalog | None =
 
 
 def _words(field: str, region: str, catalog: Catalog) -> pl.DataFrame:
-    """`text, word`: the region's own forms and all standards, each folded and in its own letters."""
+    """`text, word, circle`: the region's own forms and all standards, each folded and in its own letters.
+
+    Only words of one circle are listed together. Each learned spelling group is a circle of its own.
+    """
     spoken = cultures.spoken_in(region)
-    # Every language's nicknames would give John more alternatives than a Lucene query may have.
+    # Every language's nicknames, or their misspellings, would give John more clauses than Lucene allows.
     listed = shipped.forms(field).filter(pl.col("language").is_in(spoken) | (pl.col("kind") == "standard"))
     joins = catalog.own(field).filter(pl.col("kind") != own.SPLIT)
-    parts = [
-        listed,
-        shipped.hubs(field),
-        shipped.spellings(field),
-        joins,
-        joins.select(text="head", name="standard"),
-    ]
-    names = pl.concat([part.select("text", "name") for part in parts])
-    written = names.select("text", word=pl.col("name").str.to_lowercase())
+    parts = (listed, shipped.hubs(field), joins, joins.select(text="head", name="standard"))
+    names = pl.concat(part.select("text", "name", circle=pl.lit("")) for part in parts)
+    names = pl.concat([names, shipped.spellings(field).select("text", "name", circle="head")])
+    plain = names.select("text", "circle", word="text")
+    written = names.select("text", "circle", word=pl.col("name").str.to_lowercase())
     # Commas and arrows are the format's own syntax, and a tokenizer would cut at any other mark.
-    return pl.concat(
-        [names.select("text", word="text"), written.filter(pl.col("word").str.contains(r"^\p{L}+$"))]
-    ).unique()
+    return pl.concat([plain, written.filter(pl.col("word").str.contains(r"^\p{L}+$"))]).unique()
 
 
 def export(

@@ -82,11 +82,13 @@ def regional_standards(forms: pl.DataFrame, field: str) -> pl.DataFrame:
         .then(2)
         .otherwise(3 + _LOOSE.cast(pl.Int32))
     )
+    # A local nickname does not hide a name of its own from abroad: Jan is Janet, and the Dutch John.
+    emigrant = _STANDARD & (_LOOSE | (distance > 1)).all().over("form", "region")
     nearest = (
         _listed(forms, field)
         .filter(~_LOOSE | ~_STANDARD.any().over("form", "language"))
         .join(cultures.languages().lazy(), on=["region", "language"], how="left")
-        .filter(distance == distance.min().over("form", "region"))
+        .filter((distance == distance.min().over("form", "region")) | emigrant)
         .collect()
         .lazy()
     )
