@@ -1,0 +1,152 @@
+"""The routes of the Reconciliation Service API, by which OpenRefine matches a column to the files."""
+
+import html
+from importlib.metadata import version
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form, HTTPException, Request
+from fastapi import Query as Parameter
+from fastapi.responses import HTMLResponse
+from pydantic import BaseModel, TypeAdapter
+
+from byname.errors import BynameError
+from byname.names.normalize import fold
+from byname.web import limits
+from byname.web.access import RECONCILE_PATH
+from byname.web.api.shapes import Person, Text, TheWorkspace
+from byname.web.completion import search_so_far
+from byname.web.reconciliation import PERSON, PROPERTIES, Query, Reference, candidates, description, entity
+from byname.web.workspace import NotFoundError, Shelf
+
+router = APIRouter(prefix=RECONCILE_PATH, tags=["Reconciliation"])
+
+Json = dict[str, Any]
+Cursor = Annotated[int, Parameter(ge=0, le=limits.RESULTS, description="How many suggestions to skip.")]
+SUGGESTIONS = 10
+# What can be fetched for matched records, as new columns.
+CELLS = {cell: cell.replace("_", " ").capitalize() for cell in Person.model_fields}
+
+_BATCH = TypeAdapter(dict[str, Query])
+_QUERIES = 'A JSON object of queries, as in `{"q0": {"query": "Peggy Barns"}}`.'
+_EXTEND = 'A JSON object of `ids` and `properties`, as in `{"ids": [], "properties": [{"id": "sex"}]}`.'
+_CARD = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><title>{name}</title>
+<link rel="stylesheet" href="/static/css/card.css">
+<h1>{name}</h1><p>{description}</p></html>
+"""
+
+
+class Extension(BaseModel):
+    ids: list[str]
+    properties: list[Reference]
+
+
+def _manifest(request: Request) -> Json:
+    endpoint = str(request.base_url).rstrip("/") + RECONCILE_PATH
+    card = f"{endpoint}/record?id="
+
+    def service(path: str) -> Json:
+        return {"service_url": endpoint, "service_path": path}
+
+    manifest = {
+        "versions": ["0.2"],
+        "name": "byname",
+        "serviceVersion": version("byname"),
+        "documentation": f"{request.base_url}docs",
+        "identifierSpace": card,
+        "schemaSpace": "https://schema.org/Person",
+        "defaultTypes": [PERSON],
+        "batchSize": limits.BATCH_QUERIES,
+        "view": {"url": card + "{{id}}"},
+        "preview": {"url": card + "{{id}}", "width": 420, "height": 130},
+        "suggest": {"entity": service("/suggest/entity"), "property": service("/suggest/property")},
+        "extend": {"propose_properties": service("/properties")},
+    }
+    key = {"authentication": {"type": "apiKey", "name": "token", "in": "query"}}
+    return manifest | key if request.app.state.access.token else manifest
+
+
+def _check_size(count: int, most: int, things: str) -> None:
+    if count > most:
+        raise HTTPException(413, f"A request may hold {most:,} {things}, and this has {count:,}. Send fewer.")
+
+
+def _extended(shelf: Shelf, asked: Extension) -> Json:
+    _check_size(len(asked.ids), limits.RESULTS, "ids")
+    cells = list(dict.fromkeys(one.id for one in asked.properties))
+    if unknown := [cell for cell in cells if cell not in CELLS]:
+        raise BynameError(f'"{unknown[0]}" cannot be fetched. Use one of: {", ".join(CELLS)}.')
+
+    def values(value: object) -> list[Json]:
+        return [] if value is None else [{"int" if isinstance(value, int) else "str": value}]
+
+    records = {wanted: shelf.person(wanted) or {} for wanted in asked.ids}
+    return {
+        "meta": [{"id": cell, "name": CELLS[cell]} for cell in cells],
+        "rows": {key: {cell: values(record.get(cell)) for cell in cells} for key, record in records.items()},
+    }
+
+
+@router.get("", summary="Get the manifest, or reconcile")
+def reconcile(
+    request: Request,
+    workspace: TheWorkspace,
+    queries: Annotated[str | None, Parameter(description=_QUERIES)] = None,
+    extend: Annotated[str | None, Parameter(description=_EXTEND)] = None,
+) -> Json:
+    """Without parameters this is the service's manifest. It is the address to give to OpenRefine."""
+    shelf = workspace.shelf
+    if extend is not None:
+        return _extended(shelf, Extension.model_validate_json(extend))
+    if queries is None:
+        return _manifest(request)
+    batch = _BATCH.validate_json(queries)
+    _check_size(len(batch), limits.BATCH_QUERIES, "queries")
+    return {key: {"result": candidates(shelf, query)} for key, query in batch.items()}
+
+
+@router.post("", summary="Reconcile a batch, or fetch cells of matched records")
+def reconcile_form(
+    request: Request,
+    workspace: TheWorkspace,
+    queries: Annotated[str | None, Form(description=_QUERIES)] = None,
+    extend: Annotated[str | None, Form(description=_EXTEND)] = None,
+) -> Json:
+    if queries is None and extend is None:
+        raise BynameError("The form has neither queries nor extend. Send one of them, URL-encoded.")
+    return reconcile(request, workspace, queries, extend)
+
+
+@router.get("/suggest/entity", summary="Complete a person's name")
+def suggest_entity(workspace: TheWorkspace, prefix: Text = "", cursor: Cursor = 0) -> Json:
+    shelf = workspace.shelf
+    index, records = shelf.searchable(), []
+    if record := shelf.person(prefix):
+        records = [record]
+    elif fold(prefix):
+        found = search_so_far(index, prefix, unfinished=True, breadth="normal", top=cursor + SUGGESTIONS)[0]
+        records = found.to_dicts()
+    return {"result": [entity(record) | {"notable": [PERSON]} for record in records[cursor:]]}
+
+
+@router.get("/suggest/property", summary="Complete the name of a property")
+async def suggest_property(prefix: Text = "", cursor: Cursor = 0) -> Json:
+    listed = [{"id": pid, "name": name} for pid, name in PROPERTIES.items()]
+    return {
+        "result": [one for one in listed if any(fold(prefix) in fold(text) for text in one.values())][cursor:]
+    }
+
+
+@router.get("/properties", summary="List the cells that can be fetched")
+async def propose_properties(limit: Annotated[int, Parameter(ge=1)] = len(CELLS)) -> Json:
+    listed = [{"id": cell, "name": name} for cell, name in CELLS.items()]
+    return {"type": PERSON["id"], "limit": limit, "properties": listed[:limit]}
+
+
+@router.get("/record", summary="Show a record as a small page", response_class=HTMLResponse)
+def record_card(workspace: TheWorkspace, wanted: Annotated[str, Parameter(alias="id")]) -> str:
+    if (record := workspace.shelf.person(wanted)) is None:
+        raise NotFoundError("No open file has a record with this id. Open its file under the same name.")
+    return _CARD.format(
+        name=html.escape(entity(record)["name"]), description=html.escape(description(record))
+    )

@@ -1,0 +1,37 @@
+"""Searching for a name whose last word is still being typed."""
+
+import re
+from typing import Any
+
+import polars as pl
+
+from byname.names.normalize import fold
+from byname.search import Index
+
+# One letter is an initial, which the search understands as it is.
+_LAST_WORD = re.compile(r"[^\W\d_]{2,}$")
+
+
+def search_so_far(
+    index: Index, name: str, *, unfinished: bool, breadth: str, top: int, **options: Any
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The results and the variants in use. An `unfinished` word that is no name here is also a beginning.
+
+    Weights have one unit, so the two readings' results can be ranked together.
+    """
+    results = index.search(name, breadth=breadth, top=top, explain=True, **options)
+    variants = index.variants(name, breadth=breadth)
+    last = _LAST_WORD.search(name) if unfinished and breadth != "exact" else None
+    if last is None or fold(last[0]) in variants["variant"]:
+        return results, variants
+    begun = index.search(f"{name}*", breadth=breadth, top=top, explain=True, **options)
+    completions = index.variants(f"{name}*", breadth=breadth).with_columns(
+        pl.col("piece").replace(f"{fold(last[0])}*", fold(last[0]))
+    )
+    ranked = pl.concat([results, begun]).sort("weight", descending=True, maintain_order=True)
+    return (
+        ranked.unique("row", keep="first", maintain_order=True).head(top).with_columns(query=pl.lit(name)),
+        pl.concat([variants, completions]).unique(
+            ["field", "piece", "variant"], keep="first", maintain_order=True
+        ),
+    )
