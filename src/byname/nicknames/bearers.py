@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
+
 from byname.errors import BynameError
 from byname.nicknames.links import Link
 from byname.nicknames.model import Model
@@ -57,7 +60,18 @@ class Bearers:
         if listing and listing.source == "user":
             # The user knows their own records: their name counts as much as the commonest.
             return certainty, self._commonest
-        return certainty, people * (IRREGULAR_USE + link.regular)
+        # A name's bearers divide among its nicknames: Bert is fewer of the Roberts than of the Alberts.
+        rivals = 0 if row is None else self._nicknames[row]
+        return certainty, people * (IRREGULAR_USE + link.regular) / (1 + rivals)
+
+    @cached_property
+    def _nicknames(self) -> NDArray[np.float64]:
+        """How many nicknames each name is known to have, in any of its spellings."""
+        parts = self.model.components
+        if self.model.language != "en":
+            # Without a census, usage is reckoned from these very counts, and allows for them already.
+            return np.zeros_like(parts.likeness.counts)
+        return np.maximum(parts.likeness.counts, parts.lexicon.best_of_class(parts.likeness.counts))
 
     @cached_property
     def _decade(self) -> dict[str, tuple[float, float]]:

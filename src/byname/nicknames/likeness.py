@@ -33,6 +33,7 @@ class Likeness:
         self._of = np.array([self._number[text] for text in pairs["nickname"].to_list()], dtype=np.intp)
         self._row = np.array([lexicon.row_of[text] for text in pairs["full_form"].to_list()], dtype=np.intp)
         self.full_forms = set(self._row.tolist())
+        self.counts = np.bincount(self._row, minlength=len(lexicon.texts)).astype(np.float64)
         self._taught = pairs["taught"].to_numpy()
         self._keys = sound_keys(self.known)
         self._stems = self._stem_keys(self.known)

@@ -17,6 +17,8 @@ Mentions = Mapping[str, Counter[str]]
 OTHER_SPELLING = 0.8
 # Each mention in a corpus is taken to be right this often; pet names and stage names are the rest.
 MENTION = 0.8
+# A list that holds a nickname leaves out about this share of its full forms, so silence lowers the odds.
+LEFT_OUT = 0.3
 # Links weaker than this are left out of all reckoning.
 NEGLIGIBLE = 1e-4
 
@@ -51,7 +53,11 @@ def links_of(
         lexicon.texts[found.rows[at]]: Link(float(regular[at]), float(regular[at]))
         for at in np.flatnonzero(regular >= NEGLIGIBLE)
     }
-    for text, listing in {listing.full_form: listing for listing in listings}.items():
+    listed = {listing.full_form: listing for listing in listings}
+    if any(listing.source in ("catalog", "pairs") for listing in listed.values()):
+        for link in (link for text, link in links.items() if text not in listed):
+            link.certainty *= LEFT_OUT / (1 - link.certainty * (1 - LEFT_OUT))
+    for text, listing in listed.items():
         link = links.setdefault(text, Link())
         link.support(CERTAINTY[listing.source])
         link.listing = listing

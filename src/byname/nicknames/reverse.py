@@ -26,6 +26,8 @@ COINED = 25
 UNATTESTED = 0.25
 # Births under a nickname tell how much it is used; those that no register has count as this many.
 FEW_BIRTHS = 100
+# A name with this many nicknames is a name in its own right: the births of Marys say nothing of Margaret.
+OWN = 5
 # Coinages with a weaker link are noise.
 FLOOR = 0.01
 _COLUMNS = {"text": pl.String, "nickname": pl.String, "latin": pl.String, **EVIDENCE}
@@ -86,6 +88,8 @@ def _nicknames(
             continue
         if link.listing and link.listing.source == "abbreviation":
             continue
+        if nickname in parts.lexicon.row_of and parts.likeness.counts[parts.lexicon.row_of[nickname]] >= OWN:
+            borne = 0
         if not (nickname in stated or nickname in known or borne):
             link.certainty *= UNATTESTED
         use = np.sqrt(borne * (model.language == "en") + FEW_BIRTHS) * link.certainty

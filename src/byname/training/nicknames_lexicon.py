@@ -27,8 +27,8 @@ ENGLISH = "en"
 UNLISTED = 2.5e-6
 # Where nothing is counted, a further spelling of a name is taken to be this much rarer than its standard.
 SPELLING_SHARE = 0.03
-# Some people are registered under a short form, which has nicknames of its own; few, beside the rarest name.
-SHORT_FORM, SHORT_SHARE, SHORT_SYLLABLES = "short form", 0.1, 2
+# Some people are registered under a short form, which has nicknames of its own: this share of the name's.
+SHORT_FORM, SHORT_SHARE, SHORT_SYLLABLES = "short form", 0.05, 2
 # Two spellings whose sounds agree this well, with the same consonants and first vowel, are one name.
 SAME_NAME = 0.85
 # Names whose shares of women differ by more than this are two names, however they are spelled.
@@ -144,18 +144,16 @@ def language_lexicon(language: str, pairs: pl.DataFrame, names: Iterable[str] = 
         known = pl.concat([listed, census]).unique("text", keep="first", maintain_order=True)
         priors = known.join(census_priors(), on="text", how="left", maintain_order="left")
         return _described(priors.with_columns(pl.col("prior").fill_null(UNLISTED)), language)
-    short = pairs.filter(is_short).select(text="full_form", name="name")
-    return _described(_uncounted_priors(listed, short, pairs.filter(~is_short), language), language)
+    return _described(_uncounted_priors(listed, pairs, language), language)
 
 
-def _uncounted_priors(
-    listed: pl.DataFrame, short: pl.DataFrame, pairs: pl.DataFrame, language: str
-) -> pl.DataFrame:
+def _uncounted_priors(listed: pl.DataFrame, pairs: pl.DataFrame, language: str) -> pl.DataFrame:
     """Without a census, `usage` is the paper's Figure 1 read backwards: common names have more nicknames.
 
     The `prior` only tells names from their rarer forms, or the combiner would read its answer off it.
     """
-    counts = pairs.group_by(text="full_form").len()
+    is_short = pl.col("source") == SHORT_FORM
+    counts = pairs.filter(~is_short).group_by(text="full_form").len()
     standards = (
         listed.unique("text", keep="first", maintain_order=True)
         .join(counts, on="text", how="left", maintain_order="left")
@@ -166,7 +164,12 @@ def _uncounted_priors(
     )
     shares = pl.col("prior", "usage")
     rarer = spellings.select("text", "name", shares * SPELLING_SHARE)
-    shorter = short.with_columns(prior=SHORT_SHARE, usage=SHORT_SHARE)
+    shorter = (
+        pairs.filter(~is_short, pl.col("nickname").is_in(pairs.filter(is_short)["full_form"].implode()))
+        .join(standards, left_on="full_form", right_on="text", maintain_order="left")
+        .select(shares * SHORT_SHARE, text="nickname", name="written")
+        .select(standards.columns)
+    )
     names = pl.concat([standards, rarer, shorter]).unique("text", keep="first", maintain_order=True)
     return names.with_columns(shares / shares.sum())
 
@@ -189,9 +192,10 @@ def _described(names: pl.DataFrame, language: str, unseen: Collection[str] = ())
     counted = frequencies("given").select("text", "p", by_count="female")
     sexes = ["female", "by_count", "by_catalog"]
     # The counts are mostly American: they speak for English, and the catalog for the other languages.
-    usage = (pl.col("prior") + pl.col("p").fill_null(0)) / 2 if language == ENGLISH else pl.col("usage")
+    periods = (pl.col("prior"), pl.col("p"), pl.col("births") / pl.sum("births"))
+    usage = pl.sum_horizontal(periods) / len(periods) if language == ENGLISH else pl.col("usage")
     described = (
-        names.hstack(birth_profiles(names["text"].to_list()).select("female", "era"))
+        names.hstack(birth_profiles(names["text"].to_list()).drop("text"))
         .join(by_catalog, on="text", how="left", maintain_order="left")
         .join(counted, on="text", how="left", maintain_order="left")
         .with_columns(usage=usage, female=pl.coalesce(*(sexes if language == ENGLISH else sexes[::-1]), 0.5))

@@ -116,7 +116,8 @@ def _expression(tokens: list[str]) -> str:
         elif _is_mark(before) or _is_mark(token):
             joint = ",? ?"
         else:
-            joint = (_DATES if before == FULL else "") + _BETWEEN
+            pattern += _DATES if before == FULL else ""
+            joint = _BETWEEN
         optional = token.endswith("?") and not _is_mark(token)
         pattern += f"(?:{joint}{_word(token[:-1])})?" if optional else joint + _word(token)
     return pattern
