@@ -111,9 +111,9 @@ class Verdicts(NamedTuple):
         return Verdicts(same, different, self.notes)
 
 
-def _located(decisions: pl.DataFrame, side: str, pool: Pool) -> pl.DataFrame:
-    """`row, place, stale` for the decisions whose record on this `side` is in the pool."""
-    sources = pool.records.people["source"].unique().to_list()
+def _located(decisions: pl.DataFrame, side: str, people: pl.DataFrame) -> pl.DataFrame:
+    """`row, place, stale` for the decisions whose record on this `side` is among the people."""
+    sources = people["source"].unique().to_list()
     names = [PureWindowsPath(source).name for source in sources]
     # A file may be named from another folder than when the decision was made.
     meant = {
@@ -122,7 +122,6 @@ def _located(decisions: pl.DataFrame, side: str, pool: Pool) -> pl.DataFrame:
         if typed not in sources and names.count(name := PureWindowsPath(typed).name) == 1
     }
     asked = decisions.select("row", id=f"{side}_id", typed=pl.col(f"{side}_source"), was=f"{side}_name")
-    people = pool.records.people.select("id", "source", "name", place=pl.Series(pool.places()))
     found = asked.join(people, on="id").filter(
         (pl.col("typed").replace(meant) == pl.col("source")).fill_null(True)
     )
@@ -132,6 +131,15 @@ def _located(decisions: pl.DataFrame, side: str, pool: Pool) -> pl.DataFrame:
 
 def verdicts_on(left: Pool, right: Pool, *, known: Any = None, decisions: Any = None) -> Verdicts:
     """What the `known` pairs, and then the `decisions`, say of these records. The rest is for other files."""
+    people = [
+        pool.records.people.select("id", "source", "name", place=pl.Series(pool.places()))
+        for pool in ((left,) if left is right else (left, right))
+    ]
+    return verdicts_among(people[0], people[-1], known=known, decisions=decisions)
+
+
+def verdicts_among(left: pl.DataFrame, right: pl.DataFrame, *, known: Any, decisions: Any) -> Verdicts:
+    """`verdicts_on` for records as `id, source, name, place`."""
     tables = [read_decisions(table) for table in (known, decisions) if table is not None]
     if not tables:
         return Verdicts(np.zeros(0, np.int64), np.zeros(0, np.int64), [])

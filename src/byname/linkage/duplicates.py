@@ -134,19 +134,23 @@ def settle_duplicates(
     return found, status, summary._replace(candidates=weighed, notes=verdicts.notes), groups
 
 
+def check_sources(sources: Sequence[str]) -> None:
+    if not sources:
+        raise BynameError("There is nothing to look for duplicates in. Give at least one file.")
+    names = [os.path.normpath(name) for name in sources]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise BynameError(f"{twice[0]}: this source is given twice. Give each once, under its own name.")
+
+
 def _read_files(sources: Any) -> list[Records]:
     several = isinstance(sources, list | tuple) and not any(
         isinstance(row, dict) and all(map(np.isscalar, row.values())) for row in sources
     )
     listed = sources if several else [sources]
-    if not listed:
-        raise BynameError("There is nothing to look for duplicates in. Give at least one file.")
     files = [
         read_side(one, f"table {number}" if several else "table") for number, one in enumerate(listed, 1)
     ]
-    names = [os.path.normpath(name) for file in files for name in file.people["source"].unique()]
-    if twice := [name for name in names if names.count(name) > 1]:
-        raise BynameError(f"{twice[0]}: this source is given twice. Give each once, under its own name.")
+    check_sources([name for file in files for name in file.people["source"].unique()])
     check_common_names(files)
     return files
 
