@@ -1,26 +1,26 @@
 """Time and memory of reading a synthetic tree: byname against the Python GEDCOM libraries.
 
     pip install fastgedcom ged4py python-gedcom gedcom-lite gedcomkit
-    python bench/gedcom.py [--people 100000]
 
 Each reader runs in a process of its own. Times leave out imports; memory is the process's peak.
 A peer only builds its tree of lines, while `byname.read` also parses names, dates and places.
 """
 
-import argparse
-import importlib.util
 import random
-import subprocess
 import sys
 import tempfile
+import time
 import uuid
+from importlib.metadata import distributions
 from pathlib import Path
+
+from harness import apart, heading, options_parser, row
 
 from byname.data import rows
 
-# For each reader: its module, its imports, and an expression that reads `path` and counts the people.
+# For each reader: its package, its imports, and an expression that reads `path` and counts the people.
 READERS = {
-    "byname.read": ("byname", "from byname.records import read", "len(read(path))"),
+    "byname.read": ("byname", "from byname.records import read, trees", "len(read(path))"),
     "byname, GEDCOM alone": (
         "byname",
         "from byname.records.gedcom import read_gedcom",
@@ -32,7 +32,7 @@ READERS = {
         "sum(1 for _ in strict_parse(path).get_records('INDI'))",
     ),
     "python-gedcom": (
-        "gedcom",
+        "python-gedcom",
         "from gedcom.parser import Parser; parser = Parser()",
         "parser.parse_file(path) or sum(e.get_tag() == 'INDI' for e in parser.get_root_child_elements())",
     ),
@@ -44,15 +44,6 @@ READERS = {
     ),
     "ged4py": ("ged4py", "from ged4py import GedcomReader", "len(list(GedcomReader(path).records0('INDI')))"),
 }
-
-RUN = """
-import resource, sys, time
-path = sys.argv[1]
-{imports}
-start = time.perf_counter()
-people = {count}
-print(people, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
-"""
 
 MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 SYLLABLES = [
@@ -100,38 +91,43 @@ def write_tree(path: Path, count: int) -> None:
     path.write_text("\n".join([*lines, *families, "0 TRLR", ""]), encoding="utf-8")
 
 
-def measure(imports: str, count: str, path: Path, people: int) -> tuple[float, float]:
-    """Seconds and megabytes."""
-    code = RUN.format(imports=imports, count=count)
-    found, seconds, memory = subprocess.check_output([sys.executable, "-c", code, path], text=True).split()
-    if int(found) != people:
-        raise SystemExit(f"{count} found {found} people of {people}")
-    return float(seconds), float(memory)
+def measure(reader: str, path: Path, people: int) -> tuple[float, float]:
+    """Seconds on the clock and of the processor."""
+    _, imports, count = READERS[reader]
+    names = {"path": str(path)}
+    # This script has the name of python-gedcom's module.
+    sys.path.remove(str(Path(__file__).parent.resolve()))
+    exec(imports, names)
+    start, used = time.perf_counter(), time.process_time()
+    if (found := eval(count, names)) != people:
+        raise SystemExit(f"{reader} found {found} people of {people}")
+    return time.perf_counter() - start, time.process_time() - used
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--people", type=int, default=100_000)
-    parser.add_argument("--repeats", type=int, default=3, help="the best time counts")
-    parser.add_argument("--write", type=Path, help="only write the tree to this file")
+    parser = options_parser(__doc__)
+    parser.add_argument("--repeats", type=int, default=1, help="the best time counts")
+    parser.add_argument("--readers", nargs="+", choices=READERS, default=list(READERS))
     options = parser.parse_args()
-    people = options.people // 4 * 4
-    if options.write:
-        return write_tree(options.write, people)
+    people = 10_000 if options.quick else 100_000
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "tree.ged"
         # A child's peak memory starts at its parent's, so this process stays small.
-        subprocess.run([sys.executable, __file__, "--people", str(people), "--write", path], check=True)
-        print(f"{people:,} people, {path.stat().st_size / 1e6:.0f} MB\n")
-        results = {}
-        for name, (module, imports, count) in READERS.items():
-            if importlib.util.find_spec(module):
-                results[name] = min(measure(imports, count, path, people) for _ in range(options.repeats))
-            else:
-                print(f"{name} is not installed", file=sys.stderr)
-    print("| Reader | Seconds | Peak MB | Time / byname.read |\n|---|---:|---:|---:|")
-    for name, (seconds, memory) in results.items():
-        print(f"| {name} | {seconds:.2f} | {memory:.0f} | {seconds / results['byname.read'][0]:.1f} |")
+        path, tenth = Path(folder, "tree.ged"), Path(folder, "tenth.ged")
+        apart(write_tree, path, people)
+        apart(write_tree, tenth, people // 10)
+        print(f"{people:,} people, {path.stat().st_size / 1e6:.0f} MB")
+        heading("Reader", "Seconds", "CPU seconds", "Peak MB", "Time / byname.read")
+        times = {}
+        for reader in dict.fromkeys(["byname.read", *options.readers]):
+            if not any(distributions(name=READERS[reader][0])):
+                print(f"{reader} is not installed", file=sys.stderr)
+                continue
+            runs = (apart(measure, reader, path, people) for _ in range(options.repeats))
+            (times[reader], used), memory = min(runs)
+            ratio = times[reader] / times["byname.read"]
+            row(reader, f"{times[reader]:.2f}", f"{used:.2f}", f"{memory:.0f}", f"{ratio:.1f}")
+        (small, _), _ = apart(measure, "byname.read", tenth, people // 10)
+    print(f"\nTen times the people take byname.read {times['byname.read'] / small:.1f} times as long.")
 
 
 if __name__ == "__main__":

@@ -1,17 +1,12 @@
-"""Parsing speed against nameparser, on distinct whole names and on census cells.
+"""Parsing speed against nameparser, on distinct whole names and on census cells."""
 
-python bench/parse.py [--data FOLDER] [--size N]
-"""
-
-import argparse
 import random
-import time
 from collections.abc import Callable
 from importlib.metadata import version
-from pathlib import Path
 
 import nameparser
 import polars as pl
+from harness import best_of, heading, options_parser, row
 
 from byname.names import grammar, parse_column, tokens
 
@@ -49,25 +44,23 @@ def mixed_names(people: pl.DataFrame, size: int) -> pl.Series:
 
 def seconds(work: Callable[[], object]) -> float:
     """The best of three runs, none of which finds the answers of an earlier one."""
-    times = []
-    for _ in range(3):
+
+    def afresh() -> None:
         grammar.lay_out.cache_clear()
         tokens.tokens_of.cache_clear()
-        start = time.perf_counter()
         work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+
+    return best_of(3, afresh)[1]
 
 
-def report(label: str, cells: pl.Series, field: str | None) -> None:
-    own = seconds(lambda: parse_column(cells, field=field))
-    row = f"| {label} | {len(cells):,} | {cells.n_unique():,} | {own * 1000:.0f} ms |"
-    if field:
-        print(f"{row} | |")
-        return
-    sample = cells.sample(min(PEER_SAMPLE, len(cells)), seed=0).to_list()
-    peer = seconds(lambda: [peer_surname(name) for name in sample]) * len(cells) / len(sample)
-    print(f"{row} {peer * 1000:.0f} ms | {peer / own:.1f}x |")
+def report(label: str, cells: pl.Series, field: str | None) -> float:
+    own, compared = seconds(lambda: parse_column(cells, field=field)), ("", "")
+    if field is None:
+        sample = cells.sample(min(PEER_SAMPLE, len(cells)), seed=0).to_list()
+        peer = seconds(lambda: [peer_surname(name) for name in sample]) * len(cells) / len(sample)
+        compared = (f"{peer * 1000:.0f} ms", f"{peer / own:.1f}x")
+    row(label, f"{len(cells):,}", f"{cells.n_unique():,}", f"{own * 1000:.0f} ms", *compared)
+    return own
 
 
 def report_splits(people: pl.DataFrame) -> None:
@@ -81,20 +74,20 @@ def report_splits(people: pl.DataFrame) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path(__file__).resolve().parents[2] / "shared" / "data")
-    parser.add_argument("--size", type=int, default=100_000)
-    options = parser.parse_args()
+    options = options_parser(__doc__).parse_args()
+    size = 10_000 if options.quick else 100_000
     files = [path for path in sorted((options.data / "union_army").glob("*.csv")) if path.stem != "truth"]
     people = pl.concat(pl.read_csv(path, infer_schema=False).select("given", "surname") for path in files)
     whole = people.select(pl.concat_str("given", "surname", separator=" ")).to_series().drop_nulls()
 
-    print(f"| Column | Cells | Distinct | byname | nameparser {version('nameparser')} | Ratio |")
-    print("|---|--:|--:|--:|--:|--:|")
+    heading("Column", "Cells", "Distinct", "byname", f"nameparser {version('nameparser')}", "Ratio")
     report("Whole names, Union Army", whole.unique(maintain_order=True), None)
-    report("Whole names, eight forms", mixed_names(people, options.size), None)
+    small, large = (
+        report("Whole names, eight forms", mixed_names(people, n), None) for n in (size, 10 * size)
+    )
     report("Given names, Union Army", people["given"], "given")
     report("Surnames, Union Army", people["surname"], "surname")
+    print(f"\nTen times the names take {large / small:.1f} times as long.")
     report_splits(people)
 
 

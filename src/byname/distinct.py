@@ -8,12 +8,19 @@ import polars as pl
 def numbered(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
     """The distinct texts, in no fixed order, and each cell's index among them. A null cell has none."""
     # Categories of its own are four times as quick as a join, and leave Polars's shared ones alone.
-    categories = pl.Categories.random()
-    coded = cells.cast(pl.String).cast(pl.Categorical(categories))
-    return categories.to_series().alias("text"), coded.to_physical()
+    coded = cells.cast(pl.String).cast(pl.Categorical(pl.Categories.random()))
+    met = coded.unique().drop_nulls()
+    return met.gather(met.to_physical().arg_sort()).cast(pl.String).alias("text"), coded.to_physical()
 
 
 def for_each_text(cells: pl.Series, work: Callable[[pl.Series], pl.DataFrame]) -> pl.DataFrame:
     """A row for each cell, where `work` gives a row for each distinct text. A null cell gets nulls."""
     texts, numbers = numbered(cells)
-    return work(texts).select(pl.all().gather(numbers))
+    return gathered(work(texts), numbers)
+
+
+def gathered(frame: pl.DataFrame, numbers: pl.Series) -> pl.DataFrame:
+    """These rows of `frame`. A column of nulls is not copied out, and so takes no memory."""
+    return pl.DataFrame(
+        [column.gather(numbers) if column.count() else column.clear(len(numbers)) for column in frame]
+    )

@@ -11,7 +11,20 @@ from byname.names.normalize import fold, fold_column
 
 LISTED = [row[0] for name in LISTS for row in rows(f"names/{name}.tsv")]
 NAMES = ["John", "Mary", "Smith", "Hale", "Olsen", "Olsdatter", "Ruiz", "Juan", "Vanderberg", "d'Arcy"]
-NAMES += ["Петрович", "Σταύρος", "王", "秉伟", "J", "H.", "T_ner", "Unknown", "[illegible]"]
+NAMES += [
+    "Петрович",
+    "Σταύρος",
+    "王",
+    "秉伟",
+    "J",
+    "H.",
+    "T_ner",
+    "Unknown",
+    "[illegible]",
+    "/Hale/",
+    "/Hale",
+    "Hale/",
+]
 MARKS = [*",,//()[]\"'?*-.&", "1st", "1850", "___", "&ntilde;", "'Fair", "Hair'"]
 
 words = st.sampled_from(NAMES) | st.sampled_from(LISTED) | st.sampled_from(MARKS) | st.text(max_size=4)

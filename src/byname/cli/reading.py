@@ -42,7 +42,7 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
                     raise BynameError(f"--{option} {found[0]}: {found[1]} is not read here. Check its name.")
 
         def read_file(path: Path) -> Records:
-            chosen = {option: list(_applying(texts, Path(path))) for option, texts in typed.items()}
+            chosen = {option: list(applying(texts, Path(path))) for option, texts in typed.items()}
             records = _read(path, chosen, among_several=len(files) > 1)
             for text in records.notes:
                 note(text)
@@ -78,7 +78,7 @@ def _is_named(file: Path, name: str) -> bool:
     return name == file.name or Path(name) == file
 
 
-def _applying(texts: Sequence[str], file: Path) -> Iterable[str]:
+def applying(texts: Sequence[str], file: Path) -> Iterable[str]:
     """The values of an option that are for every file, then those for this one."""
     prefixed = [_FOR_ONE_FILE.fullmatch(text) for text in texts]
     yield from (text for text, found in zip(texts, prefixed, strict=True) if not found)
@@ -89,8 +89,8 @@ def _read(path: Path, chosen: dict[str, list[str]], *, among_several: bool) -> R
     skip = chosen["skip"][-1] if chosen["skip"] else "0"
     if not skip.isdecimal():
         raise BynameError(f"--skip {skip}: this is not a number of lines. Give one such as 3.")
-    columns, fill = _assignments("--column", chosen["column"]), chosen["fill"]
-    values = {field: texts[-1] for field, texts in _assignments("--set", chosen["set"]).items()}
+    columns, fill = assignments("--column", chosen["column"]), chosen["fill"]
+    values = {field: texts[-1] for field, texts in assignments("--set", chosen["set"]).items()}
     sheet = chosen["sheet"][-1] if chosen["sheet"] else None
     while True:
         try:
@@ -105,7 +105,7 @@ def _read(path: Path, chosen: dict[str, list[str]], *, among_several: bool) -> R
             columns = {field: named for field, named in kept.items() if named}
 
 
-def _assignments(option: str, texts: Sequence[str]) -> dict[str, list[str]]:
+def assignments(option: str, texts: Sequence[str]) -> dict[str, list[str]]:
     assigned: dict[str, list[str]] = {}
     for text in texts:
         field, equals, value = text.partition("=")

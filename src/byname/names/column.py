@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from byname.distinct import numbered
+from byname.distinct import gathered, numbered
 from byname.errors import BynameError
 from byname.names import lexicon
 from byname.names.grammar import lay_out
@@ -76,7 +76,7 @@ def parse_column(
     parsed = _parse_distinct(distinct.with_row_index("distinct"), field, customs)
     rows = numbers.to_frame("distinct").with_row_index("cell")
     pieces = rows.join(parsed.pieces, on="distinct", maintain_order="left_right")
-    return ParsedColumn(parsed.cells[numbers], pieces.drop("distinct"))
+    return ParsedColumn(gathered(parsed.cells, numbers), pieces.drop("distinct"))
 
 
 def _customs(regions: pl.Series | None) -> tuple[list[frozenset[str]], pl.Series]:
@@ -145,34 +145,44 @@ def _concatenate(parts: pl.DataFrame) -> pl.DataFrame:
 
 def _vocabulary(chunks: pl.Series) -> tuple[pl.DataFrame, list[Shape]]:
     """A row for each token of each chunk, with its texts and the number of its shape."""
-    chunk, text = pl.col("chunk"), pl.col("text")
-    # An unlisted word of plain letters is one token, and these few traits fix its shape: one such word is
-    # tokenized for all that share them.
+    chunk, word, text = pl.col("chunk"), pl.col("word"), pl.col("text")
+    # An unlisted word of plain letters is one token, beside any slashes around it, and these few traits fix
+    # the shapes: one such chunk is tokenized for all that share them.
     is_plain = (
-        chunk.str.contains("^(?:[A-Za-z][a-z]+|[A-Z]{2,})$")
+        chunk.str.contains("^/?(?:[A-Za-z][a-z]+|[A-Z]{2,})/?$")
         & ~text.is_in([*lexicon.listed_keys(), *lexicon.cues()])
         & ~text.str.contains(f"^(?:{'|'.join(lexicon.fused_particles())})")
     )
     traits = {
-        "lower": chunk == text,
-        "upper": chunk == chunk.str.to_uppercase(),
+        "opens": chunk.str.starts_with("/"),
+        "closes": chunk.str.ends_with("/"),
+        "lower": word == text,
+        "upper": word == word.str.to_uppercase(),
         "short": text.str.len_bytes() <= SHORT_LETTERS,
         "ending": text.str.slice(MIN_ROOT_LETTERS).str.extract(lexicon.ending_pattern(), 0).fill_null(""),
     }
-    table = chunks.to_frame("chunk").with_columns(text=chunk.str.to_lowercase()).with_columns(plain=is_plain)
+    table = chunks.to_frame("chunk").with_columns(word=chunk.str.strip_chars("/"))
+    table = table.with_columns(text=word.str.to_lowercase()).with_columns(plain=is_plain)
     plain = table.filter("plain").with_columns(**traits)
     numbers: dict[Shape, int] = {}
-    samples = plain.unique(list(traits))
-    sampled = [numbers.setdefault(tokens_of(sample)[0].shape, len(numbers)) for sample in samples["chunk"]]
-    samples = samples.select(*traits, shape=pl.Series(sampled, dtype=_NUMBER))
-    plain = plain.join(samples, on=list(traits))
+    samples = [
+        (*shared, numbers.setdefault(token.shape, len(numbers)), token.shape.kind == "/")
+        for sample, *shared in plain.unique(list(traits)).select("chunk", *traits).iter_rows()
+        for token in tokens_of(sample)
+    ]
+    shapes = _frame(samples, {**plain[list(traits)].schema, "shape": _NUMBER, "is_slash": pl.Boolean()})
+    plain = plain.join(shapes, on=list(traits), maintain_order="left_right").select(
+        "chunk",
+        "shape",
+        written=pl.when("is_slash").then(pl.lit("/")).otherwise(word),
+        **dict.fromkeys(_FORMS[1:], pl.when("is_slash").then(pl.lit("")).otherwise(text)),
+    )
     others = [
         (other, numbers.setdefault(shape, len(numbers)), *texts)
         for other in table.filter(~pl.col("plain"))["chunk"]
         for shape, *texts in tokens_of(other)
     ]
     schema = {"chunk": pl.String(), "shape": _NUMBER, **dict.fromkeys(_FORMS, pl.String())}
-    plain = plain.select("chunk", "shape", written=chunk, text=text, stem=text, respelled=text)
     return pl.concat([plain, _frame(others, schema)], rechunk=True), list(numbers)
 
 

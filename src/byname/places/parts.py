@@ -31,11 +31,13 @@ def parts_of(text: str) -> list[Part]:
     """The parts in the order written, without those that only say "unknown"."""
     if _is_missing(text):
         return []
-    written = [piece for piece in _SEPARATOR.split(text[:LONGEST_PLACE]) if _part(piece).text]
+    written = _SEPARATOR.split(text[:LONGEST_PLACE])
+    while written and not _part(written[-1]).text:
+        written.pop()
     if not written:
         return []
-    *smaller, last = written
-    return [*map(_part, smaller), *_last_parts(last.strip(), is_alone=not smaller)]
+    smaller = [part for part in map(_part, written[:-1]) if part.text]
+    return [*smaller, *_last_parts(written[-1].strip(), is_alone=not smaller)]
 
 
 def _is_missing(text: str) -> bool:
@@ -44,7 +46,10 @@ def _is_missing(text: str) -> bool:
 
 @lru_cache(maxsize=REMEMBERED_PARTS)
 def _part(written: str) -> Part:
-    words, meanings = words_of(written), word_meanings()
+    meanings, key = word_meanings(), written.strip().lower()
+    if key.isascii() and key.isalpha() and key not in meanings and not readings_of(key):
+        return Part(key, ())  # most are villages of one word
+    words = words_of(written)
     key = "".join(words)
     bare = [word for word in words if meanings.get(word) not in ("kind", "county")]
     while bare and meanings.get(bare[0]) == "leading":

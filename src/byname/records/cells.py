@@ -11,8 +11,8 @@ from byname.distinct import numbered
 # Up to this many cells, such as those of a query, plain Python is quicker than a pass through Polars.
 FEW_ROWS = 30
 
-# Spreadsheets and web pages leave no-break and zero-width spaces around values.
-_SPACES = " \t\r\n\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
+# Web pages leave no-break and zero-width spaces around values, and fixed-width exports leave NULs.
+_SPACES = "\0 \t\r\n\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
 
 
 def as_text(column: pl.Series) -> pl.Series:

@@ -89,7 +89,8 @@ def _ids(fields: dict[str, list[pl.Series]], chosen: Choice, height: int, source
                 return cells
         return _row_numbers(height)
     ids = joined(fields["id"], "-")
-    if ids.n_unique() - ids.has_nulls() < height - ids.null_count():
+    # Different hashes prove different ids, and are quicker to count.
+    if ids.hash().n_unique() < height and ids.n_unique() - ids.has_nulls() < height - ids.null_count():
         repeated = ids.filter(ids.is_duplicated() & ids.is_not_null())[0]
         first, second, *_ = (ids == repeated).arg_true().head(2) + 1
         raise BynameError(

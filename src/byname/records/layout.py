@@ -7,7 +7,7 @@ import polars as pl
 import polars.selectors as cs
 
 from byname.errors import BynameError
-from byname.records.cells import trimmed
+from byname.records.cells import trimmed, trimmed_column
 from byname.records.headers import names_someone, understand
 
 # A title and some remarks take a few lines; past this many, --skip says where the table starts.
@@ -95,8 +95,8 @@ def table_from(
     if len(repeats) > 1 and any(map(names_someone, headers)):
         skipped["repeated header"] = pl.all_horizontal(repeats).fill_null(False)
     # Only rows that start like such a row need a closer look, and most files have none.
-    first = pl.nth(0)
-    if body.select((trimmed(first).is_null() | (first == headers[0])).any()).item():
+    first = body.to_series()
+    if trimmed_column(first).has_nulls() or (first == headers[0]).any():
         for what, test in skipped.items():
             kept = body.filter(~test)
             if kept.height < body.height:

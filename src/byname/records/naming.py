@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from byname.distinct import gathered
 from byname.names import OWNER, ROLE, Name, ParsedColumn, parse_column, parse_name
 from byname.names.column import usual_sexes
 from byname.records.cells import FEW_ROWS, first_known, joined
@@ -131,6 +132,9 @@ def owned_by(pieces: pl.DataFrame, owner: str, number: int = 0) -> pl.DataFrame:
 
 def implied_surnames(pieces: pl.DataFrame, sexes: pl.Series) -> pl.DataFrame:
     """New pieces: the father's surname for a child that has none, and a wife's husband's."""
+    row = pl.col("row")
+    related = pieces.filter(pl.col("owner").is_in(["father", "spouse"])).select(row.unique()).to_series()
+    pieces = pieces.filter(pl.col("owner").is_in(["self", "father", "spouse"]), row.is_in(related.implode()))
     surnames = pieces.filter(pl.col("field") == "surname")
     own = surnames.filter(pl.col("owner") == "self")
     handed_on = surnames.filter(pl.col("role").is_in(_HANDED_ON))
@@ -168,4 +172,9 @@ def _with_usual(sexes: pl.Series, pieces: pl.DataFrame, rows: pl.Series) -> pl.S
 
 def in_order(pieces: list[pl.DataFrame]) -> pl.DataFrame:
     """All pieces, person by person."""
-    return pl.concat(pieces).sort("row", maintain_order=True)
+    every = pl.concat(pieces, rechunk=False)
+    if every["row"].is_sorted():
+        return every
+    # Sorting one column and gathering the others takes half the memory of sorting the frame.
+    order = every.select(pl.arg_sort_by("row", maintain_order=True)).to_series()
+    return gathered(every, order)

@@ -4,16 +4,18 @@ import os
 
 import polars as pl
 
+from byname.distinct import gathered
 from byname.errors import BynameError
 from byname.files import PathLike
 from byname.names import OWNER, ROLE, parse_column
-from byname.places import resolve_column
+from byname.places import REGIONS, resolve_column
 from byname.records.cells import first_known, joined
 from byname.records.dates import parse_date_column
 from byname.records.events import births_from_ages, date_columns, first_dated, place_columns, read_dates
 from byname.records.gedcom import read_gedcom
 from byname.records.model import EVENTS, KIN, PIECES, Records, people_frame
 from byname.records.naming import implied_surnames, in_order, with_role
+from byname.records.rows import first_of_run, place_in_run, places_of
 
 # The columns of a tree that make its `table`.
 READABLE = (
@@ -21,8 +23,7 @@ READABLE = (
     *("birth_date", "death_date", "death_place"),
     *("marriage_date", "marriage_place", "father", "mother", "spouse"),
 )
-# Whose region a person most likely shares.
-_CLOSENESS = {"father": 0, "mother": 1, "spouse": 2, "child": 3}
+_REGION = pl.Enum(list(REGIONS))
 _LAST_NAME = 65_535
 
 
@@ -59,26 +60,33 @@ def _dates(people: pl.DataFrame, source: str, notes: list[str]) -> dict[str, pl.
 
 def _by_row(found: pl.DataFrame, height: int) -> pl.DataFrame:
     """The columns of `found`, which has some of the rows, for every row."""
-    rows = pl.DataFrame({"row": pl.int_range(height, dtype=pl.UInt32, eager=True)})
-    return rows.join(found, on="row", how="left", maintain_order="left").drop("row")
+    return gathered(
+        found.drop("row"), places_of(found["row"], pl.int_range(found.height, eager=True), height)
+    )
 
 
 def _regions(of_events: pl.Series, other_places: pl.Series, kin: pl.DataFrame) -> dict[str, pl.Series]:
     def listed(lists: pl.Series) -> pl.DataFrame:
         return lists.to_frame("region").with_row_index("row").explode("region").drop_nulls()
 
+    def each_once(found: list[pl.DataFrame]) -> pl.DataFrame:
+        pair = pl.col("row").cast(pl.UInt64) * len(REGIONS) + pl.col("region").to_physical()
+        return pl.concat(found).cast({"region": _REGION}).filter(pair.is_first_distinct())
+
     others = listed(other_places)
-    others = others.with_columns(resolve_column(others["region"])["region"].cast(pl.String)).drop_nulls()
-    own = pl.concat([listed(of_events), others]).unique(maintain_order=True)
-    closest_first = kin.sort(pl.col("relation").replace_strict(_CLOSENESS), maintain_order=True)
+    others = others.with_columns(resolve_column(others["region"])["region"]).drop_nulls()
+    own = each_once([listed(of_events), others])
+    # The owners are listed in the order in which a person most likely shares their region.
+    closest_first = kin.select("row", "other", pl.col("relation").cast(OWNER))
+    closest_first = closest_first.sort("relation", maintain_order=True)
     theirs = closest_first.join(own, left_on="other", right_on="row", maintain_order="left_right")
-    every = pl.concat([own, theirs.select("row", "region")]).unique(maintain_order=True)
+    every = each_once([own, theirs.select("row", "region")]).cast({"region": pl.String})
     height = len(of_events)
-    found = _by_row(every.group_by("row").agg(regions="region", relatives_region=pl.first("region")), height)
+    regions = _by_row(every.group_by("row").agg("region"), height)["region"].fill_null([])
     return {
-        "region": _by_row(own.unique("row", keep="first"), height)["region"],
-        "relatives_region": found["relatives_region"],
-        "regions": found["regions"].fill_null([]),
+        "region": _by_row(own.unique("row", keep="first"), height)["region"].cast(pl.String),
+        "relatives_region": regions.list.first(),
+        "regions": regions,
     }
 
 
@@ -127,10 +135,12 @@ def _relatives_shown(kin: pl.DataFrame, names: pl.Series) -> dict[str, pl.Series
 def _relatives_pieces(pieces: pl.DataFrame, kin: pl.DataFrame) -> pl.DataFrame:
     """Each relative's first name, and relatives named within a person's own name where the tree has none."""
     is_own = pl.col("owner") == "self"
-    first_names = pieces.filter(is_own).filter(pl.col("name") == pl.col("name").min().over("row"))
-    numbered = kin.with_columns(
-        owner=pl.col("relation").cast(OWNER),
-        name=pl.int_range(pl.len()).over("row", "relation").clip(0, _LAST_NAME).cast(pl.UInt16),
+    first_names = pieces.filter(is_own).filter(pl.col("name") == first_of_run(pl.col("row"), pl.col("name")))
+    group = pl.col("row").cast(pl.UInt64) * len(OWNER.categories) + pl.col("owner").to_physical()
+    numbered = (
+        kin.select("row", "other", owner=pl.col("relation").cast(OWNER))
+        .sort(group, maintain_order=True)
+        .with_columns(name=place_in_run(group).clip(0, _LAST_NAME).cast(pl.UInt16))
     )
     linked = numbered.join(
         first_names.drop("owner", "name"), left_on="other", right_on="row", maintain_order="left_right"

@@ -2,8 +2,9 @@
 
 import polars as pl
 
-from byname.records.gedcom.lines import TAG, Lines, places_of
+from byname.records.gedcom.lines import TAG, Lines
 from byname.records.gedcom.tags import BIRTH, DEATH, MARRIAGE, OTHER_EVENTS
+from byname.records.rows import places_of
 
 FIELDS = {"DATE": "date", "PLAC": "place"}
 

@@ -7,8 +7,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from byname.errors import BynameError
+from byname.records.cells import trimmed_column
 from byname.records.gedcom.scanning import scan, slices
 from byname.records.gedcom.tags import CODES
+from byname.records.rows import places_of
 
 TAG = pl.Enum(list(CODES))
 
@@ -19,7 +21,8 @@ class Lines:
     """A file as records (INDI, FAM), their facts (NAME, BIRT) and the facts' details (DATE, PLAC)."""
 
     def __init__(self, data: bytes, notes: list[str]) -> None:
-        self._source, (level, self._tag, self._start, self._end) = scan(data, notes)
+        self._data = data
+        level, self._tag, self._start, self._end = scan(data, notes)
         self._records = np.flatnonzero(level == 0).astype(np.int32)
         self._kinds = self._tag[self._records]
         _check_frame(self._kinds, notes)
@@ -74,20 +77,12 @@ class Lines:
         """The values without surrounding spaces; null where one is empty or the line is -1."""
         start, end = self._start[lines], self._end[lines]
         present = np.flatnonzero((lines >= 0) & (end > start))
-        values = slices(self._source, start[present], end[present])
-        # Stripping copies the text, so it is spared where there is nothing to strip.
-        if values.str.contains(r"^\s").any() or values.str.contains(r"\s$").any():
-            values = values.str.strip_chars().replace("", None)
+        values = trimmed_column(slices(self._data, start[present], end[present]))
         if len(present) == len(lines):
             return values
         return values.gather(
             places_of(pl.Series(present), pl.int_range(len(present), eager=True), len(lines))
         )
-
-
-def places_of(rows: pl.Series, places: pl.Series, count: int) -> pl.Series:
-    """`count` indices: `places` at `rows`, and null elsewhere."""
-    return pl.repeat(None, count, dtype=pl.UInt32, eager=True).scatter(rows, places)
 
 
 def _among(codes: NDArray[np.uint8], tags: Iterable[str]) -> NDArray[np.bool_]:

@@ -6,6 +6,7 @@ from byname.errors import BynameError
 from byname.records.gedcom.limits import MOST_NAMES
 from byname.records.gedcom.lines import Lines
 from byname.records.gedcom.tags import MORE_NAMES, NAME_PARTS, NAME_TYPES
+from byname.records.rows import place_in_run
 
 _SLASHED = r"^(?<before>[^/]*)(?:/(?<surname>[^/]*)/?(?<after>.*))?$"
 
@@ -19,9 +20,7 @@ def read_names(lines: Lines) -> pl.DataFrame:
     if len(more):
         names = pl.concat([names, more]).sort("row", maintain_order=True)
     names = names.filter(pl.col("text").str.contains(r"[^/\s]"))
-    position = pl.int_range(pl.len())
-    first = pl.when(pl.col("row").is_first_distinct()).then(position).forward_fill()
-    names = names.select("row", (position - first).alias("name"), "text", "role")
+    names = names.select("row", place_in_run(pl.col("row")).alias("name"), "text", "role")
     for text in names.filter(pl.col("name") == MOST_NAMES)["text"].head(1):
         raise BynameError(f"{text[:40]!r} has more than {MOST_NAMES:,} names, the limit. Remove some.")
     return names.with_columns(pl.col("name").cast(pl.UInt16))

@@ -5,6 +5,7 @@ The rest (indented, long-tagged, damaged) go through a regular expression.
 """
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -40,18 +41,20 @@ class Scan(NamedTuple):
         return Scan(self.level[lines], self.tag[lines], self.start[lines], self.end[lines])
 
 
-def slices(source: pl.Series, start: NDArray[np.int32], end: NDArray[np.int32]) -> pl.Series:
-    """Pieces of the one binary value in `source`, as text."""
-    if not len(start):
-        return pl.Series(dtype=pl.String)
-    lines = pl.DataFrame(
-        {"file": source.new_from_index(0, len(start)), "start": start, "length": end - start}
-    )
-    return lines.select(pl.col("file").bin.slice("start", "length").cast(pl.String)).to_series()
+def slices(data: bytes, start: NDArray[np.int32], end: NDArray[np.int32]) -> pl.Series:
+    """Pieces of `data`, which follow one another, as text. Polars is handed a block of it at a time."""
+    found = [pl.Series(dtype=pl.String)]
+    cuts = np.unique(np.searchsorted(start, np.arange(0, len(data) + 2 * BLOCK, BLOCK))).tolist()
+    for first, last in pairwise(cuts):
+        starts, ends = start[first:last], end[first:last]
+        block = pl.lit(data[starts[0] : ends.max()])
+        pieces = block.bin.slice(pl.lit(pl.Series(starts - starts[0])), pl.lit(pl.Series(ends - starts)))
+        found.append(pl.select(pieces.cast(pl.String)).to_series())
+    return pl.concat(found, rechunk=True)
 
 
-def scan(data: bytes, notes: list[str]) -> tuple[pl.Series, Scan]:
-    """UTF-8 `data` as a source for `slices`, and its lines. Blank and stray lines are left out."""
+def scan(data: bytes, notes: list[str]) -> Scan:
+    """The lines of UTF-8 `data`. Blank and stray lines are left out."""
     blocks: list[Scan] = []
     done = 0
     while done < len(data) or not blocks:
@@ -60,11 +63,10 @@ def scan(data: bytes, notes: list[str]) -> tuple[pl.Series, Scan]:
         done = end
     lines = Scan(*map(np.concatenate, zip(*blocks, strict=True)))
     del blocks
-    source = pl.Series([data])
     odd = np.flatnonzero(lines.level == NO_LEVEL)
-    _scan_odd(slices(source, lines.start[odd], lines.end[odd]), odd, lines, notes)
+    _scan_odd(slices(data, lines.start[odd], lines.end[odd]), odd, lines, notes)
     is_line = lines.level != NO_LEVEL
-    return source, lines if is_line.all() else lines.take(is_line)
+    return lines if is_line.all() else lines.take(is_line)
 
 
 def _scan_block(data: bytes, first: int, last: int) -> Scan:

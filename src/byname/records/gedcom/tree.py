@@ -35,12 +35,10 @@ def read_gedcom(path: str | Path) -> Tree:
         lines = Lines(to_utf8(read_bytes(Path(path)), notes), notes)
         people = _read_people(lines, notes)
         members = read_members(lines, notes)
-        return Tree(
-            people=people.hstack(read_events(lines, members, len(people))),
-            names=read_names(lines),
-            kin=read_kin(members, people, notes),
-            notes=[f"{path}: {note}" for note in notes],
-        )
+        people, names = people.hstack(read_events(lines, members, len(people))), read_names(lines)
+        del lines
+        kin = read_kin(members, people, notes)
+        return Tree(people, names, kin, [f"{path}: {note}" for note in notes])
     except BynameError as error:
         raise BynameError(f"{path}: {error}") from None
 
