@@ -45,12 +45,14 @@ class Kernel:
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
         self._dispatcher: Any = None
+        self._seconds_asked = 0.0
 
     def repays(self, seconds: float) -> bool:
-        """Whether to compile for a job that would take about `seconds` otherwise."""
+        """Whether to compile for a job that would take about `seconds` otherwise. Small jobs add up."""
+        self._seconds_asked += seconds
         match os.environ.get("BYNAME_COMPILE") or "auto":
             case "auto":
-                return self._dispatcher is not None or seconds > LOAD_SECONDS
+                return self._dispatcher is not None or self._seconds_asked > LOAD_SECONDS
             case "always":
                 return True
             case "never":
