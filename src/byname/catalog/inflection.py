@@ -25,6 +25,18 @@ def _rules() -> pl.DataFrame:
     return pl.DataFrame(rows, schema=["language", "affix", "ending", "swap", "stem", "scope"], orient="row")
 
 
+@cache
+def _affixes() -> tuple[tuple[str, ...], tuple[str, ...]]:
+    affixes = {affix for _, affix, *_ in data.rows("catalog/rules/surnames.tsv")}
+    return tuple(a[1:] for a in affixes if a[0] == "-"), tuple(a[:-1] for a in affixes if a[-1] == "-")
+
+
+def may_be_inflected(text: str) -> bool:
+    """Whether any rule's ending or prefix fits. Most names are spared the rules by this."""
+    endings, prefixes = _affixes()
+    return text.endswith(endings) or text.startswith(prefixes)
+
+
 def _fitting(texts: pl.Series) -> pl.DataFrame:
     """What each language's longest fitting rule makes of each text, wherever that rule is trusted."""
     text, size = pl.col("text"), pl.col("size")

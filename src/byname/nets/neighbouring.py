@@ -9,7 +9,7 @@ import polars as pl
 
 from byname.errors import BynameError
 from byname.nets.lexicon import Lexicon
-from byname.nets.terms import MAX_TEXT
+from byname.nets.spellings import MAX_TEXT
 from byname.spelling import MEASURES, similar_pairs
 
 # The default cuts, in bits. Given names are few and common, so even Bill says little about William.
