@@ -6,15 +6,19 @@ from typing import Any
 
 import click
 
+from byname.cli.decisions import decisions_for
 from byname.cli.options import FILE, model_option
 from byname.cli.output import Show, note, output_options
 from byname.cli.progress import progress_line
 from byname.cli.reading import ReadFile, reading_options
+from byname.cli.spark import max_edges_option, spark_option
 from byname.linkage import Linkage, find_duplicates, find_links
-from byname.linkage.decisions import FILE_NAME, decisions_beside
+from byname.linkage.decisions import FILE_NAME
 from byname.linkage.links import LINK_COLUMNS
 
 _OPTIONS = (
+    spark_option,
+    max_edges_option,
     click.option("--precision", type=float, help="The most links at this expected precision, such as 0.98."),
     click.option("--also", multiple=True, metavar="HEADER", help="Compare a further column too."),
     click.option("--known", type=FILE, help="Pairs known to be true, in columns left_id and right_id."),
@@ -31,13 +35,6 @@ def _linkage_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
-
-
-def _decisions(named: Path | None, files: tuple[Path, ...]) -> Path | None:
-    if named or not (beside := decisions_beside(files)).is_file():
-        return named
-    note(f"Following the decisions in {beside}.")
-    return beside
 
 
 def _summarize(found: Linkage) -> None:
@@ -60,7 +57,7 @@ def link_command(
     **options: Any,
 ) -> None:
     """Link the records of two files that are the same person."""
-    files, decisions = (read_file(left), read_file(right)), _decisions(decisions, (left, right))
+    files, decisions = (read_file(left), read_file(right)), decisions_for(decisions, (left, right))
     with progress_line() as progress:
         found = find_links(*files, decisions=decisions, progress=progress, **options)
     table = found.near_misses(explain=explain) if near_misses else found.links(explain=explain)
@@ -83,7 +80,7 @@ def dedupe_command(
     **options: Any,
 ) -> None:
     """Find the records of one person within one or more files."""
-    records, decisions = [read_file(file) for file in files], _decisions(decisions, files)
+    records, decisions = [read_file(file) for file in files], decisions_for(decisions, files)
     with progress_line() as progress:
         found = find_duplicates(records, decisions=decisions, progress=progress, **options)
     if pairs or explain or near_misses:

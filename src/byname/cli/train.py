@@ -9,7 +9,7 @@ from byname.cli.lazy_group import LazyGroup
 from byname.cli.options import FILE, model_option
 from byname.cli.output import note
 
-_STEPS = ("frequencies", "nicknames", "guesses", "spelling", "groups")
+_STEPS = ("frequencies", "prepared", "nicknames", "guesses", "spelling", "groups")
 
 
 @click.group("train", cls=LazyGroup, modules={"nicknames": "train_nicknames"})

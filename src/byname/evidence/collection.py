@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from byname.cores import on_all_cores
 from byname.errors import BynameError
 from byname.evidence.dates import EARLIEST, LATEST, YEARS, Dates, Years
 from byname.evidence.places import Places
@@ -16,7 +17,7 @@ from byname.nets import Lexicon
 from byname.nets.model import FIELDS
 from byname.nets.population import shipped_shares
 from byname.nets.ranges import Floats
-from byname.nets.terms import MAX_TEXT
+from byname.nets.spellings import MAX_TEXT
 from byname.records import Records
 from byname.records.cells import as_text
 from byname.records.model import EVENTS
@@ -125,13 +126,17 @@ class Collection:
     @classmethod
     def of(cls, counts: pl.DataFrame, *, model: PathLike | None = None, counted: bool = True) -> Self:
         """From a `tally`. Unless `counted`, names are as common as they are in the wider population."""
-        lexicons, vocabularies, places, years = {}, {}, {}, {}
-        for field in FIELDS:
+
+        def of_field(field: str) -> tuple[pl.Series, Lexicon]:
             names, total = _names(counts, field)
-            vocabularies[field], seen = names["value"], names["count"].to_numpy() if counted else None
-            lexicons[field] = Lexicon.build(
+            seen = names["count"].to_numpy() if counted else None
+            return names["value"], Lexicon.build(
                 names["value"].to_list(), field, counts=seen, pieces=total, model=model
             )
+
+        built = dict(zip(FIELDS, on_all_cores(of_field, FIELDS), strict=True))
+        vocabularies = {field: names for field, (names, _) in built.items()}
+        lexicons, places, years = {field: lexicon for field, (_, lexicon) in built.items()}, {}, {}
         for (what,), part in counts.filter(~pl.col("what").is_in(FIELDS)).group_by(
             "what", maintain_order=True
         ):

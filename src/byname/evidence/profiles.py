@@ -13,8 +13,7 @@ from byname.evidence.dates import EARLIEST, LATEST, Dates
 from byname.evidence.forms import LENGTH, ROLES, Forms, Pieces, forms_of
 from byname.nets.model import FIELDS
 from byname.nets.ranges import Ids, find
-from byname.nets.spellings import POWERS
-from byname.nets.terms import MAX_TEXT
+from byname.nets.spellings import MAX_TEXT, POWERS
 from byname.records import Records
 from byname.records.model import EVENTS
 

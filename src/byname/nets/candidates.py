@@ -19,6 +19,8 @@ BROAD = 10.0
 NARROW = 7.0
 # The same for the slips of a letter or two.
 CLOSE = 4.0
+# For up to this many queries it is quicker to sift a vocabulary first than to prepare all of it.
+FEW = 20
 # Pairs are listed this many at a time, to bound memory.
 CHUNK = 1 << 18
 
@@ -92,6 +94,12 @@ def alike(left: Spellings, a: Ids, right: Spellings, b: Ids, within: float) -> N
         right.pair_bits.take(b),
     )
     return unlikeness(*bits) <= within
+
+
+def sifted(queries: Spellings, letters: Hashes, pairs: Hashes, within: float) -> NDArray[np.bool_]:
+    """Which of the names with these bits are alike to any of a few queries."""
+    asked = queries.letter_bits[:, None], queries.pair_bits[:, None]
+    return np.asarray((unlikeness(*asked, letters, pairs) <= within).any(0))
 
 
 def candidates(

@@ -14,8 +14,8 @@ from byname.nets import candidates
 from byname.nets.kinds import Kind
 from byname.nets.population import NO_COLLECTION, Tally
 from byname.nets.ranges import Flags, Floats, Ids, distinct, find, pack, spread, unpack
-from byname.nets.spellings import Hashes
-from byname.nets.terms import TEXT, Terms
+from byname.nets.spellings import TEXT, Hashes
+from byname.nets.terms import Terms
 from byname.nets.weights import Kinds, choices, weigh
 
 # Queries are shared among the cores in batches of this many.

@@ -1,7 +1,6 @@
 """The learned net for single pieces as people write them: a name's variants, and two names compared."""
 
 import re
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,20 +10,19 @@ from byname.catalog import shipped
 from byname.columns import as_series, frame_like
 from byname.errors import BynameError
 from byname.files import PathLike
-from byname.names.frequencies import frequencies
 from byname.names.limits import MAX_NAME_LENGTH
 from byname.names.normalize import fold, fold_column
 from byname.names.placeholders import PLACEHOLDERS
-from byname.nets import candidates
+from byname.nets.anchors import anchors
 from byname.nets.kinds import KIND_NAMES, Kind
+from byname.nets.known import known_names
 from byname.nets.lexicon import Lexicon
 from byname.nets.population import shipped_shares
 from byname.nets.probability import probability
-from byname.nets.ranges import Floats
-from byname.nets.readings import anchors
-from byname.nets.spellings import bits_of
-from byname.nets.terms import MAX_TEXT, Terms
-from byname.nets.weights import ACROSS_SEXES, choices, refine, weigh
+from byname.nets.ranges import Floats, find
+from byname.nets.spellings import MAX_TEXT, TEXT
+from byname.nets.terms import Terms
+from byname.nets.weights import ACROSS_SEXES, refine, weigh
 from byname.places import check_region
 
 # `--all` lists the names down to this weight: those that a second record of one person holds at least a
@@ -33,10 +31,6 @@ FLOOR = -2.0
 # A list for people to read leaves out the names that are not twice as likely as chance.
 PLAUSIBLE = 1.0
 TOP = 20
-# Without a collection, variants come from the catalog and from this many of the commonest names.
-COMMONEST = 60_000
-# For up to this many queries it is quicker to sift the vocabulary first than to prepare all of it.
-FEW = 20
 
 
 def piece_texts(names: pl.Series) -> pl.Series:
@@ -58,13 +52,8 @@ def likelier_field(texts: pl.Series) -> str:
     names = texts.drop_nulls().head(1000)
 
     def likelihood(field: str) -> float:
-        return float(
-            np.log(
-                np.maximum(
-                    shipped_shares(names, field)[0], 1e-5 * names.is_in(anchors(field).texts).to_numpy()
-                )
-            ).sum()
-        )
+        listed = find(anchors(field, None, None).text, np.array(names.to_list(), TEXT)) >= 0
+        return float(np.log(np.maximum(shipped_shares(names, field)[0], 1e-5 * listed)).sum())
 
     return max(("given", "surname"), key=likelihood)
 
@@ -73,45 +62,6 @@ def check_sex(sex: str | None) -> str | None:
     if sex and sex.upper() not in ("M", "F", "MALE", "FEMALE"):
         raise BynameError(f'"{sex}" is not a sex that records use. Give M or F.')
     return sex[0].upper() if sex else None
-
-
-def _known_names(field: str) -> pl.DataFrame:
-    """`text, written`: the catalog's names as it writes them, the user's, and the population's."""
-    forms = pl.concat([shipped.forms(field), shipped.hubs(field)]).select("text", written="name")
-    latin = forms.filter(~pl.col("written").str.contains(r"[^\p{Latin}'’\-]"))
-    common = frequencies(field).top_k(COMMONEST, by="p")["text"]
-    others = pl.concat(
-        [forms["text"], pl.Series([text.decode() for text in choices(field).partners], dtype=pl.String)]
-    )
-    plain = (pl.DataFrame({"text": texts, "written": texts.str.to_titlecase()}) for texts in (common, others))
-    english = shipped.forms(field).filter(language=shipped.ENGLISH).select("text", written="name")
-    return pl.concat([english, next(plain), latin, next(plain)]).unique("text", keep="first").sort("text")
-
-
-def _sifted(names: pl.DataFrame, queries: Terms, field: str) -> pl.DataFrame:
-    """The names that could be neighbours of the queries: by their letters, a reading, or the user's choice."""
-    letters, pairs = bits_of(names["text"].to_list())
-    asked = queries.spellings.letter_bits[:, None], queries.spellings.pair_bits[:, None]
-    near = (candidates.unlikeness(*asked, letters, pairs) <= candidates.BROAD).any(0)
-    known, wanted = anchors(field), queries.readings.standard[queries.readings.strength > 0]
-    related = [
-        known.texts[place] for place in np.flatnonzero(np.isin(known.readings.standard, wanted).any(1))
-    ]
-    related += [text.decode() for text in choices(field).partners]
-    return names.filter(pl.Series(near) | pl.col("text").is_in(related))
-
-
-@lru_cache(maxsize=4)
-def _whole_population(field: str, region: str | None, _choices: int) -> tuple[pl.DataFrame, Terms]:
-    names = _known_names(field)
-    return names, Terms.of(names["text"].to_list(), field, region=region, compose=False)
-
-
-def _population(queries: Terms, field: str, region: str | None) -> tuple[pl.DataFrame, Terms]:
-    if len(queries.text) > FEW or (queries.wild | queries.initial).any():
-        return _whole_population(field, region, hash(tuple(choices(field).partners)))
-    names = _sifted(_known_names(field), queries, field)
-    return names, Terms.of(names["text"].to_list(), field, region=region, compose=False)
 
 
 def _collection(among: Any) -> tuple[pl.DataFrame, Floats | None]:
@@ -146,7 +96,7 @@ def variants(
     region, sex = check_region(region) if region else None, check_sex(sex)
     if among is None:
         queries = Terms.of(texts, field, region=region, sex=sex)
-        listed, terms = _population(queries, field, region)
+        listed, terms = known_names(queries, field, region)
         lexicon = Lexicon(field, terms, model=model)
     else:
         listed, counts = _collection(among)

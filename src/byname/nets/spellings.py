@@ -13,6 +13,9 @@ from byname import data
 MAX_LETTERS = 22
 # A row of letters has a blank at each end, so that every letter has two neighbours.
 WIDTH = MAX_LETTERS + 2
+# Pieces that agree in this many letters are one name.
+MAX_TEXT = 32
+TEXT = np.dtype(f"S{MAX_TEXT}")
 # The blank, then a to z.
 ALPHABET = 27
 
@@ -43,7 +46,7 @@ def _outline(names: bytes, outline: str) -> bytes:
     for letters, replacement in _rewrites(outline):
         names = names.replace(letters, replacement)
     characters = np.frombuffer(b" " + names, np.uint8)
-    return characters[1:][characters[1:] != characters[:-1]].tobytes()
+    return bytes(characters[1:][characters[1:] != characters[:-1]])
 
 
 def _joined(texts: Sequence[str]) -> bytes:
@@ -108,4 +111,4 @@ class Spellings(NamedTuple):
         )
 
     def take(self, ids: NDArray[np.integer]) -> "Spellings":
-        return Spellings(*(array.take(ids, 0) for array in self))  # type: ignore[attr-defined]
+        return Spellings._make(array.take(ids, 0) for array in self)

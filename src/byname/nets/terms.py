@@ -6,14 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from byname.nets.anchors import Readings
 from byname.nets.population import NO_COLLECTION, Tally, is_wild, partial_share
 from byname.nets.ranges import Flags, Floats, Ids
-from byname.nets.readings import Readings, readings_of
-from byname.nets.spellings import Hashes, Spellings
-
-# Pieces that agree in this many letters are one name.
-MAX_TEXT = 32
-TEXT = np.dtype(f"S{MAX_TEXT}")
+from byname.nets.readings import readings_of
+from byname.nets.spellings import TEXT, Hashes, Spellings
 
 
 class Terms(NamedTuple):
@@ -49,7 +46,7 @@ class Terms(NamedTuple):
         )
         wild = np.array([is_wild(text) for text in texts], bool)
         initial = (spellings.length == 1) & ~wild
-        for partial in np.flatnonzero(wild | initial):
+        for partial in np.flatnonzero(wild | initial).tolist():
             share[partial] = partial_share(texts[partial], field)
         bits = (readings.strength > 0).astype(np.uint64) << (readings.standard >> np.uint64(58))
         return cls(

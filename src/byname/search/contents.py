@@ -5,7 +5,6 @@ and from the shipped catalog, and are made again when a release has changed that
 """
 
 import io
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -15,7 +14,6 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from byname import data
 from byname.cores import on_all_cores
 from byname.evidence.collection import Collection, add_tallies, tally
 from byname.evidence.dates import Years
@@ -25,12 +23,12 @@ from byname.files import PathLike
 from byname.nets import Lexicon
 from byname.nets.model import FIELDS
 from byname.nets.population import Tally
+from byname.nets.prepared import Arrays, checksum, sources_checksum
 from byname.nets.ranges import Ids
 from byname.records import Records
 from byname.search.cards import Cards
 from byname.search.postings import Postings
 from byname.search.sources import Source
-from byname.search.storage import Arrays
 
 # Raise this when the code changes what a lexicon's or the postings' arrays mean.
 _DERIVATION = 1
@@ -39,11 +37,7 @@ _DERIVATION = 1
 @cache
 def derivation() -> int:
     """A checksum of all that the lexicons are derived from, besides the records."""
-    checksum = _DERIVATION
-    for pattern in ("catalog/**/*.tsv", "nets/*", "frequencies/given.*", "frequencies/surname.*"):
-        for path in sorted(data.FOLDER.glob(pattern)):
-            checksum = zlib.crc32(path.read_bytes(), checksum)
-    return checksum
+    return checksum("nets/spelling.npz", "nets/*.tsv", start=sources_checksum() ^ _DERIVATION)
 
 
 class Indexed(NamedTuple):

@@ -13,7 +13,7 @@ from byname.evidence.profiles import SEXES, Profiles, name_forms
 from byname.names import Name, parse_name
 from byname.nets.model import FIELDS
 from byname.nets.pieces import check_sex
-from byname.nets.terms import MAX_TEXT
+from byname.nets.spellings import MAX_TEXT
 from byname.places import resolve
 from byname.records import Records
 from byname.records.dates import parse_date

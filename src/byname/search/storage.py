@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from byname.errors import BynameError
 from byname.files import PathLike, replacing
+from byname.nets.prepared import Arrays
 
 FORMAT = 1
 MAGIC = b"byname index\r\n\x1a\n"
@@ -20,8 +20,6 @@ MAGIC = b"byname index\r\n\x1a\n"
 _HEADER = struct.Struct("<16sIIQQ")
 _ALIGNMENT = 64
 _REMEDY = "Build it again with `byname index`."
-
-Arrays = dict[str, NDArray[Any]]
 
 
 def is_index(path: PathLike) -> bool:

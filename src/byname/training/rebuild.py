@@ -11,7 +11,10 @@ from byname.errors import BynameError
 from byname.files import replacing
 from byname.names.frequencies import frequencies
 from byname.nets import Lexicon
+from byname.nets.anchors import derive_anchors
+from byname.nets.known import derive_known
 from byname.nets.model import FIELDS, save_model
+from byname.nets.prepared import Arrays, store
 from byname.nicknames import nickname_pairs
 from byname.training.frequencies import build_frequencies
 from byname.training.groups import spelling_groups
@@ -82,9 +85,15 @@ def rebuild_spelling_groups(data: Path, target: Path) -> None:
     _write_lines(target / "catalog" / "spellings.tsv", heading, pl.concat(lines))
 
 
+def prepared_arrays() -> dict[str, Arrays]:
+    anchors = {f"anchors.{field}": derive_anchors(field).arrays() for field in FIELDS}
+    return anchors | {f"known.{field}": derive_known(field) for field in FIELDS}
+
+
 # In order: each step uses what the earlier ones have written into the package.
 STEPS: dict[str, Callable[[Path, Path], None]] = {
     "frequencies": lambda data, target: build_frequencies(data, target / "frequencies"),
+    "prepared": lambda _, target: store(prepared_arrays(), target),
     "nicknames": lambda data, target: rebuild_nickname_models(data, target / "nicknames"),
     "guesses": rebuild_guessed_nicknames,
     "spelling": rebuild_spelling_model,
