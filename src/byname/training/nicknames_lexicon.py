@@ -84,7 +84,7 @@ def diminutive_pairs(data: Path) -> pl.DataFrame:
 
 def catalog_pairs(language: str) -> pl.DataFrame:
     """The nicknames of the shipped catalog."""
-    nicknames = _forms(language).filter(kind="nickname")
+    nicknames = shipped.forms("given").filter(language=language, kind="nickname")
     return folded_pairs(nicknames.select("name", "standard").iter_rows(), source="catalog")
 
 

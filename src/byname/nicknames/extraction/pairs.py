@@ -88,7 +88,7 @@ def statements(entry: str, seeds: Sequence[Seed]) -> list[Statement]:
     """What an entry says in any of the phrases; each thing once, by the surest phrase that says it."""
     lowered = entry.lower()
     found = sorted((each for seed in seeds for each in seed.statements(entry, lowered)), key=lambda s: s.sure)
-    return list({(statement.nickname, statement.given): statement for statement in found}.values())
+    return list({(each.nickname, each.given, each.surname): each for each in found}.values())
 
 
 def _searched(
