@@ -92,9 +92,8 @@ def _parse_distinct(cells: pl.DataFrame, field: str | None, customs: list[frozen
         cells.select("distinct", chunk=pl.col("name").str.extract_all(CHUNK)).explode("chunk").drop_nulls()
     )
     vocabulary, shapes = _vocabulary(chunks["chunk"].unique())
-    tokens = chunks.join(
-        vocabulary.select("chunk", "shape").with_row_index("token"), on="chunk", maintain_order="left_right"
-    )
+    of_chunks = vocabulary.select("chunk", "shape").with_row_index("token")
+    tokens = chunks.join(of_chunks, on="chunk", maintain_order="left_right").drop("chunk")
     code, traits = _traits(tokens, vocabulary, shapes, field)
     codes = (
         tokens.with_columns(code=code)
@@ -219,7 +218,8 @@ def usual_sexes(texts: pl.Series) -> pl.Series:
 def _packed_leanings(texts: pl.Series) -> pl.Series:
     if len(texts) <= FEW_WORDS:
         return pl.Series([lean * len(SEXES) + sex for lean, sex in map(leaning, texts)], dtype=pl.Int32)
-    found = texts.to_frame("text").join(_leanings(), on="text", how="left", maintain_order="left")
+    known = _leanings().filter(pl.col("text").is_in(texts.implode()))
+    found = texts.to_frame("text").join(known, on="text", how="left", maintain_order="left")
     return (found["lean"] * len(SEXES) + found["sex"]).fill_null(0)
 
 

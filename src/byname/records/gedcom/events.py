@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from byname.records.gedcom.lines import TAG, Lines
+from byname.distinct import gathered
+from byname.records.gedcom.lines import Lines
 from byname.records.gedcom.tags import BIRTH, DEATH, MARRIAGE, OTHER_EVENTS
 from byname.records.rows import places_of
 
@@ -19,9 +20,11 @@ def read_events(lines: Lines, members: pl.DataFrame, count: int) -> pl.DataFrame
 
     columns = {}
     for event, tags in {"birth": BIRTH, "death": DEATH, "marriage": MARRIAGE}.items():
-        ranked = pl.concat([events.filter(pl.col("tag") == pl.lit(tag, dtype=TAG)) for tag in tags])
-        for tag, field in FIELDS.items():
-            columns[f"{event}_{field}"] = first_per_row(ranked.drop_nulls(tag), tag, count)
+        for detail, field in FIELDS.items():
+            stated = events[detail].is_not_null()
+            ranked = pl.concat([((events["tag"] == tag) & stated).arg_true() for tag in tags])
+            first = first_per_row(events.select("row").with_row_index()[ranked], "index", count)
+            columns[f"{event}_{field}"] = events[detail].gather(first)
 
     # Unlike a birth and a baptism, two residences cannot lend each other a date or a place.
     others = events.filter(pl.col("tag").is_in(OTHER_EVENTS))
@@ -45,4 +48,4 @@ def read_events(lines: Lines, members: pl.DataFrame, count: int) -> pl.DataFrame
 def first_per_row(facts: pl.DataFrame, column: str, count: int) -> pl.Series:
     """For each of `count` people, the value in the first of their facts."""
     first = facts["row"].is_first_distinct().arg_true()
-    return facts[column].gather(places_of(facts["row"].gather(first), first, count))
+    return gathered(facts.select(column), places_of(facts["row"].gather(first), first, count)).to_series()

@@ -80,6 +80,8 @@ class Lines:
         values = trimmed_column(slices(self._data, start[present], end[present]))
         if len(present) == len(lines):
             return values
+        if not len(present):
+            return values.clear(len(lines))
         return values.gather(
             places_of(pl.Series(present), pl.int_range(len(present), eager=True), len(lines))
         )

@@ -1,6 +1,6 @@
 """Reading a GEDCOM file into frames."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
@@ -30,17 +30,20 @@ class Tree:
 
 def read_gedcom(path: str | Path) -> Tree:
     """Read a GEDCOM file, or the one inside a .gdz or .zip archive."""
-    notes: list[str] = []
     try:
-        lines = Lines(to_utf8(read_bytes(Path(path)), notes), notes)
-        people = _read_people(lines, notes)
-        members = read_members(lines, notes)
-        people, names = people.hstack(read_events(lines, members, len(people))), read_names(lines)
-        del lines
-        kin = read_kin(members, people, notes)
-        return Tree(people, names, kin, [f"{path}: {note}" for note in notes])
+        tree = _read_tree(read_bytes(Path(path)))
     except BynameError as error:
         raise BynameError(f"{path}: {error}") from None
+    return replace(tree, notes=[f"{path}: {note}" for note in tree.notes])
+
+
+def _read_tree(data: bytes) -> Tree:
+    notes: list[str] = []
+    lines = Lines(to_utf8(data, notes), notes)
+    people = _read_people(lines, notes)
+    members = read_members(lines, notes)
+    events = read_events(lines, members, len(people))
+    return Tree(people.hstack(events), read_names(lines), read_kin(members, people, notes), notes)
 
 
 def _read_people(lines: Lines, notes: list[str]) -> pl.DataFrame:
@@ -48,15 +51,17 @@ def _read_people(lines: Lines, notes: list[str]) -> pl.DataFrame:
     if ids.is_empty():
         notes.append("The file holds no people.")
     sexes = first_per_row(lines.facts("INDI", ["SEX"]), "value", len(ids))
-    uids = first_per_row(lines.facts("INDI", UIDS).drop_nulls("value"), "value", len(ids))
+    uids = lines.facts("INDI", UIDS).drop_nulls("value").with_columns(value=_plain_uid(pl.col("value")))
+    people = pl.DataFrame({"id": ids, "sex": sexes, "uid": first_per_row(uids, "value", len(ids))})
     sex = pl.col("sex").str.head(1).str.to_uppercase()
-    # One UUID is written with or without hyphens, and by PAF and its heirs with four digits of checksum.
-    digits = pl.col("uid").str.replace_all("-", "", literal=True).str.strip_chars("{}").str.to_uppercase()
+    return people.with_columns(sex=pl.when(sex.is_in(["M", "F"])).then(sex))
+
+
+def _plain_uid(uid: pl.Expr) -> pl.Expr:
+    """One UUID is written with or without hyphens, and by PAF and its heirs with a checksum after it."""
+    digits = uid.str.replace_all("-", "", literal=True).str.strip_chars("{}").str.to_uppercase()
     is_uuid = digits.str.contains("^[0-9A-F]{32}(?:[0-9A-F]{4})?$")
-    return pl.DataFrame({"id": ids, "sex": sexes, "uid": uids}).with_columns(
-        sex=pl.when(sex.is_in(["M", "F"])).then(sex),
-        uid=pl.when(is_uuid).then(digits.str.head(32)).otherwise("uid"),
-    )
+    return pl.when(is_uuid).then(digits.str.head(32)).otherwise(uid)
 
 
 def _ids(xrefs: pl.Series, notes: list[str]) -> pl.Series:
