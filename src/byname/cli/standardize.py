@@ -7,6 +7,7 @@ import click
 from byname.cli.options import FILE
 from byname.cli.output import Show, note, output_options
 from byname.cli.reading import ReadFile, reading_options
+from byname.cli.spark import spark_option
 from byname.nets.keyed import KEYED
 from byname.nets.methods import FIELDS
 from byname.nets.standardize import keyed_methods, standardize
@@ -24,6 +25,7 @@ from byname.nets.standardize import keyed_methods, standardize
     help=f"Any of {', '.join(KEYED)}, or a union such as regional+orig.",
 )
 @click.option("--region", help="Standardize everyone in this region, whatever their places say.")
+@spark_option
 @reading_options
 @output_options
 def standardize_command(

@@ -1,0 +1,16 @@
+"""`standardize`, `link` and `dedupe` on Spark DataFrames.
+
+Spark holds the records, the blocks and the pairs, as arrays of many records each, and runs the single
+machine's kernels on them. The driver gathers the vocabularies and the likely pairs, and estimates.
+"""
+
+from byname.errors import import_extra
+
+import_extra("pyspark", extra="spark")
+
+from byname.adapters.spark.keys import standardize  # noqa: E402
+from byname.adapters.spark.linking import dedupe, link  # noqa: E402
+from byname.adapters.spark.starting import session  # noqa: E402
+from byname.adapters.spark.tables import Table, read  # noqa: E402
+
+__all__ = ["Table", "dedupe", "link", "read", "session", "standardize"]

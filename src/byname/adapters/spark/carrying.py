@@ -1,0 +1,43 @@
+"""Taking the user's catalog and model to executors, which may not see the driver's disk."""
+
+import os
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+
+from pyspark import SparkFiles
+
+from byname import catalog
+from byname.catalog.own import own_path
+from byname.files import PathLike, replacing
+from byname.nets.model import FIELDS, load_model
+
+
+@dataclass(frozen=True, repr=False)
+class Carried:
+    """A file that is pickled with its content. Used as a path, it is a copy in Spark's own folder."""
+
+    content: bytes
+
+    def __fspath__(self) -> str:
+        path = Path(SparkFiles.getRootDirectory(), f"byname-{sha256(self.content).hexdigest()}")
+        if not path.exists():
+            with replacing(path) as draft:
+                draft.write_bytes(self.content)
+        return str(path)
+
+
+def carried_model(model: PathLike | None) -> Carried | None:
+    # A faulty file is refused here, under its own name.
+    load_model(FIELDS[0], model)
+    return None if model is None else Carried(Path(model).read_bytes())
+
+
+def carried_catalog() -> Carried:
+    catalog.load()
+    return Carried(own_path().read_bytes() if own_path().exists() else b"")
+
+
+def adopt(own_catalog: Carried) -> None:
+    """Make the driver's catalog this task's."""
+    os.environ["BYNAME_CATALOG"] = os.fspath(own_catalog)

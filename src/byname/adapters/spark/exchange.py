@@ -1,0 +1,55 @@
+"""Moving arrays between tasks. An RDD's item here holds many records: Spark never handles single ones."""
+
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+from pyspark import RDD, StorageLevel
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.pandas.types import to_arrow_schema
+from pyspark.sql.types import DataType, StructType
+
+from byname.nets.ranges import Ids, run_starts
+
+Item = TypeVar("Item")
+# Items under the number of the task that they are for. Spark sends number n to partition n.
+ByTask = RDD[tuple[int, Item]]
+
+
+def kept(items: RDD[Item]) -> RDD[Item]:
+    """For items that several steps read. The disk leaves an executor's memory to Python."""
+    return items.persist(StorageLevel.DISK_ONLY)
+
+
+def dealt(tasks: Ids) -> Iterator[tuple[int, Ids]]:
+    """Each task that is named, with the positions that name it, in order."""
+    order = np.argsort(tasks, kind="stable")
+    starts = run_starts(tasks[order])
+    return zip(tasks[order[starts]].tolist(), np.split(order, starts[1:]), strict=False)
+
+
+def items_of(frame: DataFrame, work: Callable[[Iterable[Any]], Iterable[Item]]) -> RDD[Item]:
+    """What `work` makes of each partition's Arrow batches."""
+
+    def pickled(batches: Iterable[Any]) -> Iterator[Any]:
+        return (pa.record_batch({"item": [pickle.dumps(item)]}) for item in work(batches))
+
+    return frame.mapInArrow(pickled, "item binary").rdd.map(lambda row: pickle.loads(row.item))
+
+
+def frame_of(spark: SparkSession, tables: RDD[pl.DataFrame], columns: str) -> DataFrame:
+    """The rows of all `tables`, in the `columns` that are declared as in SQL."""
+    schema = DataType.fromDDL(columns)
+    assert isinstance(schema, StructType)
+    types = to_arrow_schema(schema)
+
+    def unpickled(batches: Iterable[Any]) -> Iterator[Any]:
+        for batch in batches:
+            for item in batch["item"].to_pylist():
+                yield from pickle.loads(item).select(types.names).to_arrow().cast(types).to_batches()
+
+    items = spark.createDataFrame(tables.map(lambda table: (pickle.dumps(table),)), "item binary")
+    return items.mapInArrow(unpickled, schema)
