@@ -204,6 +204,12 @@ def test_a_date_split_over_columns(month):
     assert people["birth_from", "birth_to"].row(0) == (day(1840, 3, 2), day(1840, 3, 2))
 
 
+def test_a_year_without_its_century_is_missing_and_the_note_says_why():
+    records = one(name="Ann Hale", born="3-Mar-50")
+    assert records.people["birth_year"][0] is None
+    assert "century" in records.notes[0]
+
+
 def test_a_bad_day_leaves_the_year():
     assert one(name="Ann Hale", birth_day=31, birth_month=2, birth_year=1840).people["birth_year"][0] == 1840
 

@@ -7,12 +7,14 @@ import polars as pl
 from byname.places import resolve_column
 from byname.records.cells import first_known
 from byname.records.dates import parse_age_column, parse_date_column
+from byname.records.dates.ages import YEAR
 from byname.records.layout import counted
 from byname.records.model import EVENTS
 
 # A summary shows this many of the values that could not be read.
 EXAMPLES = 3
-YEAR_DAYS = 365.25
+# As a spreadsheet shows a date, and so saves it: 4/13/50, 3-Mar-50.
+_TWO_DIGIT_YEAR = r"^\d\d?[ ./-]\w+[ ./-]\d\d$"
 _RANGE = ["start", "end", "year"]
 
 
@@ -28,7 +30,9 @@ def unread_note(cells: pl.Series, unread: pl.Series, what: str, source: str) -> 
 def read_dates(cells: pl.Series, what: str, source: str, notes: list[str]) -> pl.DataFrame:
     """The date, start, end and year of each cell. Those that cannot be dates are summed up in `notes`."""
     dates = parse_date_column(cells)
-    notes += unread_note(cells, dates["impossible"], what, source)
+    for note in unread_note(cells, dates["impossible"], what, source):
+        lacks_century = cells.filter(dates["impossible"]).str.contains(_TWO_DIGIT_YEAR).any()
+        notes.append(note + (" Write years with their century." if lacks_century else ""))
     return dates[_RANGE].hstack([cells.alias("date")])
 
 
@@ -38,7 +42,7 @@ def births_from_ages(ages: pl.Series, dates: pl.DataFrame, source: str, notes: l
     notes += unread_note(ages, lived["min_days"].is_null() & ages.str.contains(r"\w"), "age", source)
     start, end = pl.col("start") - pl.col("max_days"), pl.col("end") - pl.col("min_days")
     # Genealogists subtract whole years from the year; an age in months or days points to a date.
-    by_years = pl.col("year") - (pl.col("min_days") / YEAR_DAYS).round().cast(pl.Int32)
+    by_years = pl.col("year") - (pl.col("min_days") / YEAR).round().cast(pl.Int32)
     by_days = ((start + end) // 2).cast(pl.Date).dt.year()
     in_years = (pl.col("max_days") - pl.col("min_days")).is_between(360, 370)
     year = pl.when(in_years).then(by_years).otherwise(pl.coalesce(by_days, by_years))

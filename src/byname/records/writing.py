@@ -11,6 +11,7 @@ import polars.selectors as cs
 
 from byname.errors import BynameError
 from byname.files import PathLike, check_target, replacing
+from byname.records.cells import as_text
 from byname.records.formulas import escaped
 
 # What one sheet holds, in Excel and in LibreOffice.
@@ -20,6 +21,7 @@ SHEET_CELL_CHARACTERS = 32_767
 # A spreadsheet shows 15 digits of a number; a longer whole number is an id, and is kept as text.
 LARGEST_SHEET_INTEGER = 10**15
 
+_AS_TEXT = (pl.Object, pl.Binary, pl.Duration, pl.Categorical, pl.Enum)
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -27,13 +29,8 @@ def flattened(frame: pl.DataFrame) -> pl.DataFrame:
     """The frame with one plain value a cell: a list is joined by spaces, and NaN is missing."""
     columns = []
     for column in frame:
-        if isinstance(column.dtype, pl.List | pl.Array) and not column.dtype.inner.is_nested():
-            column = column.cast(pl.List(pl.String)).list.join(" ")
-        elif column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
-            cells = [None if cell is None else str(cell) for cell in column.to_list()]
-            column = pl.Series(column.name, cells, pl.String)
-        elif column.dtype in (pl.Categorical, pl.Enum):
-            column = column.cast(pl.String)
+        if column.dtype.is_nested() or column.dtype in _AS_TEXT:
+            column = as_text(column)
         elif column.dtype.is_float():
             column = column.fill_nan(None)
         columns.append(column)
