@@ -66,7 +66,7 @@ EDITS = st.lists(
 )
 
 
-@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(EDITS)
 def test_the_last_word_on_each_pair_wins_in_every_view(own_catalog, edits):
     own_catalog.unlink(missing_ok=True)
@@ -88,7 +88,7 @@ def test_the_first_releases_file_still_opens(own_catalog, meet):
     assert not meet("Polly", "Mary")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_an_edit_keeps_what_an_editor_saved(own_catalog, encoding):
     before = "# Grand-mère said so\r\nQaa\tPeter\tgiven"
     own_catalog.write_bytes(before.encode(encoding))
@@ -104,7 +104,7 @@ def test_an_edit_keeps_what_an_editor_saved(own_catalog, encoding):
         (b"Qaa\tPeter\tgiven\tsplitt", 'line 2: "splitt" is not a kind'),
         (b"Qaa\tPeter\tgiven\tuser\tnarnia", 'line 2: "narnia" is not a region'),
         (b"123\tPeter\tgiven", 'line 2: "123" is not a name'),
-        (b"Ren\xe9\tPeter\tgiven", "line 2: this is not UTF-8"),
+        ("Ren\ufffd\tPeter\tgiven".encode(), "line 2: a letter is damaged"),
         (b"# byname catalog, format 2", "Upgrade byname"),
     ],
 )

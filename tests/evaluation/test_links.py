@@ -36,6 +36,12 @@ def test_splinks_headers_are_understood_and_a_repeated_link_counts_once():
     assert score_links(theirs, TRUTH).equals(score_links(LINKS, TRUTH))
 
 
+def test_links_may_come_from_a_spreadsheet_with_decimal_commas(tmp_path):
+    file = tmp_path / "links.csv"
+    LINKS.rename({"left_id": "Left ID"}).write_csv(file, separator=";", decimal_comma=True)
+    assert score_links(file, TRUTH).equals(score_links(LINKS, TRUTH))
+
+
 def test_numeric_ids_meet_the_same_ids_as_text():
     truth = pl.DataFrame({"left_id": [1, 2], "right_id": [7.0, None]})
     assert counts(pl.DataFrame({"left_id": ["1"], "right_id": ["7"]}), truth) == (1, 1, 1)

@@ -1,6 +1,5 @@
 """The user's own catalog: a text file of joins and splits, to which edits only ever add lines."""
 
-import codecs
 import os
 import re
 from collections.abc import Iterable
@@ -58,6 +57,8 @@ def fault(entry: Entry) -> str | None:
     """What is wrong with an entry and how to mend it; None if nothing is."""
     if _BREAK.search("".join(entry)):
         return "a cell holds a tab or a line break. Remove it"
+    if "\ufffd" in "".join(entry):
+        return "a letter is damaged. Type it again"
     for name in entry[:2]:
         if not fold(name) or name[0] == "#":
             return f'"{name}" is not a name. Give two names, written in letters'
@@ -76,18 +77,11 @@ def _wrong_choice(*values: str) -> str | None:
 
 
 def _text(path: Path) -> str:
-    try:
-        raw = path.read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
+    if not path.exists():
         return ""
-    except OSError as error:
-        raise BynameError(f"{path}: could not be read ({error.strerror}). Check the path.") from error
-    try:
-        # A spreadsheet's "Unicode text" is UTF-16.
-        return raw.decode("utf-16" if raw[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        number = raw.count(b"\n", 0, error.start) + 1
-        raise BynameError(f"{path}, line {number}: this is not UTF-8. Save the file as UTF-8.") from None
+    from byname.records.text import read_text
+
+    return read_text(path)
 
 
 def _parse(text: str, path: Path) -> list[Entry]:

@@ -14,9 +14,10 @@ from byname.files import PathLike, replacing
 
 # The page lists this many of each method's missed pairs, to stay small.
 MISSES_SHOWN = 25
-WINNER = "*"
+WINNER, UNWEIGHTED_WINNER = "*", "°"
 LEGEND = (
     f"{WINNER} marks a winner: no other method or cut has more recall for as few hits, or as much for fewer. "
+    f"{UNWEIGHTED_WINNER} marks one that only the learned net beats. "
     "± is half the width of the 95% interval. learned:N is the learned net cut at N bits, and "
     "learned_sum:N cuts the sum of both fields' weights."
 )
@@ -37,7 +38,7 @@ def readable(study: Study, fields: str) -> pl.DataFrame:
     rows = study.table.filter(pl.col("cut").fill_null(0) % 2 == 0, fields=fields)
     return pl.DataFrame(
         {
-            "method": row["method"] + (f" {WINNER}" if row["frontier"] else ""),
+            "method": row["method"] + _mark(row["frontier"], row["unweighted_frontier"]),
             "recall": f"{row['recall']:.2%} ±{50 * (row['recall_high'] - row['recall_low']):.2f}",
             "hits": f"{_count(row['hits'])} ±{_count((row['hits_high'] - row['hits_low']) / 2)}",
             "coverage": f"{row['coverage']:.3%}",
@@ -45,6 +46,10 @@ def readable(study: Study, fields: str) -> pl.DataFrame:
         }
         for row in rows.iter_rows(named=True)
     )
+
+
+def _mark(wins: bool, wins_unweighted: bool) -> str:
+    return f" {WINNER}" if wins else f" {UNWEIGHTED_WINNER}" if wins_unweighted else ""
 
 
 def _count(value: float) -> str:

@@ -7,7 +7,7 @@ import polars as pl
 
 from byname.errors import BynameError
 from byname.records import Records
-from byname.records.layout import counted
+from byname.records.layout import counted, header_key
 from byname.records.tables import label_of, text_table
 
 PAIR = ["left_id", "right_id"]
@@ -28,7 +28,7 @@ def read_matches(data: Any, label: str) -> pl.DataFrame:
     A record without a cluster gets one of its own. `source` keeps only the name of the file, without folders.
     """
     table = text_table(data, label, [])
-    spelled = {column.casefold(): column for column in table.columns}
+    spelled = {header_key(column).replace(" ", "_"): column for column in table.columns}
     found = {
         name: table[spelled[header]]
         for name, headers in _HEADERS.items()
@@ -52,7 +52,7 @@ def read_matches(data: Any, label: str) -> pl.DataFrame:
 def _with_probabilities(pairs: pl.DataFrame, label: str) -> pl.DataFrame:
     if "probability" not in pairs.columns:
         return pairs
-    numbers = pairs["probability"].cast(pl.Float64, strict=False)
+    numbers = pairs["probability"].str.replace(",", ".").cast(pl.Float64, strict=False)
     bad = ~numbers.is_between(0, 1).fill_null(False) & pairs["right_id"].is_not_null()
     if bad.any():
         left, _, value = pairs.filter(bad).row(0)
