@@ -12,6 +12,11 @@ from byname.search import Index
 _LAST_WORD = re.compile(r"[^\W\d_]{2,}$")
 
 
+def _best_of(one: pl.DataFrame, other: pl.DataFrame, merit: pl.Expr, key: list[str]) -> pl.DataFrame:
+    ranked = pl.concat([one, other]).sort(merit, descending=True, maintain_order=True)
+    return ranked.unique(key, keep="first", maintain_order=True)
+
+
 def search_so_far(
     index: Index, name: str, *, unfinished: bool, breadth: str, top: int, **options: Any
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -28,10 +33,7 @@ def search_so_far(
     completions = index.variants(f"{name}*", breadth=breadth).with_columns(
         pl.col("piece").replace(f"{fold(last[0])}*", fold(last[0]))
     )
-    ranked = pl.concat([results, begun]).sort("weight", descending=True, maintain_order=True)
-    return (
-        ranked.unique("row", keep="first", maintain_order=True).head(top).with_columns(query=pl.lit(name)),
-        pl.concat([variants, completions]).unique(
-            ["field", "piece", "variant"], keep="first", maintain_order=True
-        ),
-    )
+    found = _best_of(results, begun, pl.col("weight"), ["row"]).head(top).with_columns(query=pl.lit(name))
+    likelihood = pl.col("weight") + pl.col("count").log(2)
+    reached = _best_of(variants, completions, likelihood, ["field", "piece", "variant"])
+    return found, reached.sort("field", maintain_order=True)

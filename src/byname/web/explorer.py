@@ -14,7 +14,7 @@ from byname.search import Index
 from byname.web.workspace import Workspace
 
 # The likeliest variants at large, and the likeliest in the open files.
-TOP = 60
+TOP = 100
 _BORNE = pl.Schema({"text": pl.String, "kind": pl.String, "weight": pl.Float64, "count": pl.Int64})
 
 

@@ -1,6 +1,7 @@
 """The routes of the Reconciliation Service API, by which OpenRefine matches a column to the files."""
 
 import html
+from contextlib import suppress
 from importlib.metadata import version
 from typing import Annotated, Any
 
@@ -123,9 +124,11 @@ def suggest_entity(workspace: TheWorkspace, prefix: Text = "", cursor: Cursor = 
     index, records = shelf.searchable(), []
     if record := shelf.person(prefix):
         records = [record]
-    elif fold(prefix):
-        found = search_so_far(index, prefix, unfinished=True, breadth="normal", top=cursor + SUGGESTIONS)[0]
-        records = found.to_dicts()
+    else:
+        # What has been typed so far may be no name yet, as "Mrs" is not.
+        with suppress(BynameError):
+            top = cursor + SUGGESTIONS
+            records = search_so_far(index, prefix, unfinished=True, breadth="normal", top=top)[0].to_dicts()
     return {"result": [entity(record) | {"notable": [PERSON]} for record in records[cursor:]]}
 
 

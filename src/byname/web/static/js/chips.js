@@ -1,12 +1,12 @@
 // The variants that a search reaches, as switches.
 
-import { el, fill } from "./dom.js";
+import { el, fill, wideScreen } from "./dom.js";
+import { folded } from "./folding.js";
 import { linkTo } from "./route.js";
-import { agreement, capital, counted, number } from "./words.js";
+import { agreement, capital, counted, FIELDS, number } from "./words.js";
 
-const FOLDED = 8;
-const FIELDS = { given: "given name", surname: "surname" };
-const unfolded = new Set();
+// On a narrow screen the chips stand above the results, and must leave room for them.
+const fewest = () => (wideScreen() ? 8 : 2);
 
 export function showChips(place, variants, without, toggle) {
   const chip = (key) => ({ variant, kind, count }) =>
@@ -26,23 +26,15 @@ export function showChips(place, variants, without, toggle) {
 
   function group([key, listed]) {
     const { field, piece } = listed[0];
-    const shown = listed.filter((one, at) => at < FOLDED || unfolded.has(key) || without.has(one.variant));
-    const fold = () => {
-      if (!unfolded.delete(key)) unfolded.add(key);
-      showChips(place, variants, without, toggle);
-    };
+    const redraw = () => showChips(place, variants, without, toggle);
+    const [shown, more] = folded(key, listed, (one, at) => at < fewest() || without.has(one.variant), redraw);
     const title = `${capital(piece)} as a ${FIELDS[field]}`;
     return el(
       "div.chip-group",
       { role: "group", "aria-label": title },
       el("h2", title, /^[a-z]{2,}$/.test(piece) && el("a", { href: linkTo("names", { name: capital(piece), field }) }, "Explore")),
       shown.map(chip(key)),
-      (shown.length < listed.length || unfolded.has(key)) &&
-        el(
-          "button.quiet.small",
-          { type: "button", onclick: fold, "data-focus": key },
-          unfolded.has(key) ? "Fewer" : `${listed.length - shown.length} more`,
-        ),
+      more,
     );
   }
 

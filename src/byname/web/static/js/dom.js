@@ -2,6 +2,8 @@
 
 export const byId = (id) => document.getElementById(id);
 
+export const wideScreen = () => matchMedia("(min-width: 56rem)").matches;
+
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
 /** `el("p.note", {onclick}, "text", [more])`. Children that are null, false or empty are left out. */

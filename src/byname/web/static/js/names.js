@@ -2,9 +2,10 @@
 
 import { call, latestOnly } from "./api.js";
 import { asYouType, attempt, byId, el, empty, fill, report, toast } from "./dom.js";
+import { folded } from "./folding.js";
 import { linkTo, remember, restore, valuesOf } from "./route.js";
 import { shelf } from "./shelf.js";
-import { capital, counted } from "./words.js";
+import { agreement, capital, counted, FIELDS } from "./words.js";
 
 const KINDS = {
   user: "Joined by you",
@@ -18,6 +19,7 @@ const KINDS = {
   script: "Other scripts and accents",
 };
 const ANYWHERE = "No particular region";
+const FOLDED = 8;
 const REGIONS_SHOWN = 2;
 const form = byId("names-form");
 const problem = byId("names-problem");
@@ -32,9 +34,10 @@ function byKind(variants) {
 }
 
 function byRegion(variants) {
-  const regions = [...new Set(variants.flatMap((one) => one.regions))].sort();
+  const regions = [...new Set(variants.flatMap((one) => one.regions))];
+  const groups = regions.map((region) => [regionName(region), variants.filter((one) => one.regions.includes(region))]);
   return [
-    ...regions.map((region) => [regionName(region), variants.filter((one) => one.regions.includes(region))]),
+    ...groups.sort(([, a], [, b]) => b.length - a.length),
     [ANYWHERE, variants.filter((one) => !one.regions.length)],
   ];
 }
@@ -76,7 +79,8 @@ function groupCard(explored, title, variants, action, aside) {
           capital(action),
         ),
     );
-  return variants.length > 0 && el("section.card.group", { "aria-label": title }, el("h3", title), el("ul", variants.map(row)));
+  const [shown, more] = folded(`${explored.name} ${title}`, variants, (_, at) => at < FOLDED, () => show(explored));
+  return variants.length > 0 && el("section.card.group", { "aria-label": title }, el("h3", title), el("ul", shown.map(row)), more);
 }
 
 function joinForm(explored) {
@@ -88,10 +92,11 @@ function joinForm(explored) {
   return el("form.controls", { onsubmit }, el("label", `Also written for ${explored.name}`, box), el("button", "Join"));
 }
 
-function show(explored, grouping) {
+function show(explored) {
+  const grouping = form.elements.group.value;
   const { name, field, count, variants } = explored;
   const groups = grouping === "region" ? byRegion(variants) : byKind(variants);
-  const aside = grouping === "region" ? (one) => kindName(one.kind).toLowerCase() : whereUsed;
+  const aside = grouping === "region" ? (one) => agreement(one.kind) : whereUsed;
   fill(
     byId("explored"),
     el(
@@ -101,7 +106,7 @@ function show(explored, grouping) {
         el("h2", { dir: "auto" }, name),
         el(
           "p",
-          `${field === "given" ? "A given name" : "A surname"} with ${counted(variants.length, "variant")}. `,
+          `The likeliest variants of this ${FIELDS[field]}. `,
           shelf.sources.length > 0 && ["In your files: ", inFiles(name, field, count) || "none in this spelling"],
         ),
       ),
@@ -122,7 +127,7 @@ async function load() {
   const signal = nextSignal();
   const { name, field, group } = valuesOf(form);
   remember("names", { name, field, group });
-  if (name.trim()) return show(await call("GET", "/api/variants", { parameters: { name, field }, signal }), group);
+  if (name.trim()) return show(await call("GET", "/api/variants", { parameters: { name, field }, signal }));
   const example = (one) => el("a.button", { href: linkTo("names", { name: one }) }, one);
   fill(
     byId("explored"),

@@ -77,9 +77,15 @@ export function pairInFull(pair, choose) {
       badge(pair),
     ),
     sideBySide(pair),
-    el("h3", "Evidence ", el("small", `${signed(pair.weight)} in all; each point doubles the odds`)),
-    evidence(pair.terms),
-    el("h3", "Rival candidates ", !pair.rivals.length && el("small", "No other record comes close to either.")),
-    el("ul.rivals", pair.rivals.map((rival) => el("li", pairLine(rival, choose)))),
+    el(
+      "div.grounds",
+      el("div", el("h3", "Evidence ", el("small", `${signed(pair.weight)} in all; each point doubles the odds`)), evidence(pair.terms)),
+      el(
+        "div",
+        el("h3", "Rival candidates"),
+        !pair.rivals.length && el("small", "No other record comes close to either."),
+        el("ul.rivals", pair.rivals.map((rival) => el("li", pairLine(rival, choose)))),
+      ),
+    ),
   ];
 }

@@ -37,7 +37,7 @@ export function resultCard(result, bestWeight) {
         "span.weight",
         { title: "The weight of the evidence: each point doubles the odds" },
         bar(bestWeight > 0 ? result.weight / bestWeight : 0, "for"),
-        signed(result.weight),
+        el("span.bits", signed(result.weight)),
       ),
     ),
     el(

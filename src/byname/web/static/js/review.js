@@ -1,7 +1,7 @@
 // Going through a run's pairs, and deciding them.
 
 import { call } from "./api.js";
-import { attempt, byId, el, empty, fill } from "./dom.js";
+import { attempt, byId, el, empty, fill, wideScreen } from "./dom.js";
 import { pairInFull, pairLine } from "./pair.js";
 import { NO_NAME, number } from "./words.js";
 
@@ -134,6 +134,8 @@ export async function openReview(run) {
   );
   await list(state, "doubtful");
   await showView(state, ["doubtful", "links"].find((view) => state.counts[view]) ?? "all");
+  byId("queue").querySelector('[aria-current="true"]')?.focus({ preventScroll: true });
+  if (!wideScreen()) byId("run").scrollIntoView();
 }
 
 export function closeReview() {
@@ -141,20 +143,22 @@ export function closeReview() {
   byId("review").hidden = true;
 }
 
-const press = (key) => review?.pair && act(ACTIONS[key]);
+/** A double click, or a key that is held down, may page through the pairs but not decide them. */
+function press(key, repeated) {
+  if (review?.pair && (!repeated || "jk".includes(key))) act(ACTIONS[key]);
+}
 
 for (const button of byId("verdicts").querySelectorAll("button")) {
-  button.addEventListener("click", () => press(button.dataset.key));
+  button.addEventListener("click", (event) => press(button.dataset.key, event.detail > 1));
 }
 byId("queue-more").addEventListener("click", () => act((state) => listMore(state).then(() => draw(state))));
 
 addEventListener("keydown", (event) => {
   const key = ALIASES[event.key.toLowerCase()] ?? event.key.toLowerCase();
   if (!Object.hasOwn(ACTIONS, key) || byId("view-link").hidden || event.target.matches("input, select")) return;
-  // A key that is held down may page through the pairs, but not decide them.
-  if (event.ctrlKey || event.metaKey || event.altKey || (event.repeat && !"jk".includes(key))) return;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
-  press(key);
+  press(key, event.repeat);
 });
 
 // Another tab may have decided some pairs. The click that brings this one forward must not be lost to `act`.

@@ -2,7 +2,7 @@
 
 import { call, latestOnly } from "./api.js";
 import { showChips } from "./chips.js";
-import { asYouType, attempt, byId, el, empty, fill, report } from "./dom.js";
+import { asYouType, attempt, byId, el, empty, fill, report, wideScreen } from "./dom.js";
 import { downloadButtons } from "./downloads.js";
 import { resultCard } from "./result.js";
 import { remember, restore, valuesOf } from "./route.js";
@@ -95,5 +95,5 @@ nameBox.addEventListener("input", () => {
   without.clear();
   top = PAGE;
 });
-byId("search-more").open = matchMedia("(min-width: 56rem)").matches;
+byId("search-more").open = wideScreen();
 fill(byId("search-downloads"), downloadButtons(problem, () => ["/api/search", parameters()]));

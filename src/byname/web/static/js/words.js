@@ -30,6 +30,7 @@ export function event(person, name) {
   return [person[`${name}_date`] ?? (year && `about ${year}`), person[`${name}_place`]].filter(Boolean).join(", ");
 }
 
+export const FIELDS = { given: "given name", surname: "surname" };
 export const EVENTS = { birth: "Born", marriage: "Married", death: "Died", event: "Recorded" };
 export const RELATIVES = { father: "Father", mother: "Mother", spouse: "Spouse" };
 export const NO_NAME = "(no name)";

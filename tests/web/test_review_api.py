@@ -1,0 +1,146 @@
+import csv
+import io
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import byname
+from byname.linkage.decisions import read_decisions
+from byname.web import runs
+
+LINK = ("link", "baptisms.csv", "census.csv")
+
+
+def pairs_of(api, run, **parameters):
+    listed = api.json(f"{run['path']}/pairs", **parameters)["pairs"]
+    return {(pair["left_id"], pair["right_id"]): pair for pair in listed}
+
+
+def decide(api, run, pair, decision):
+    return api.put(f"{run['path']}/pairs/{pair['number']}/decision", json={"decision": decision})
+
+
+def downloaded(api, run, table):
+    text = api.get(f"{run['path']}/download/{table}.csv").raise_for_status().content.decode("utf-8-sig")
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def linked(rows):
+    return [(row["left_id"], row["right_id"]) for row in rows]
+
+
+def test_the_links_are_the_librarys_and_come_page_by_page(api):
+    run = api.run(*LINK)
+    expected = byname.link("baptisms.csv", "census.csv")["left_id", "right_id"].rows()
+    first = api.json(f"{run['path']}/pairs", view="links", top=5)
+    rest = pairs_of(api, run, view="links", after=first["pairs"][-1]["number"])
+    assert first["more"]
+    assert linked(first["pairs"]) + list(rest) == linked(downloaded(api, run, "links")) == expected
+
+
+def test_a_pair_has_its_records_its_evidence_and_its_rivals(api):
+    run = api.run("link", "tree.ged", "census.csv")
+    pair = api.json(f"{run['path']}/pairs/{pairs_of(api, run)['I3', 'c3']['number']}")
+    assert (pair["left"]["father"], pair["right"]["other"]) == ("Thomas Barnes", {"occupation": "seamstress"})
+    assert sum(term["weight"] for term in pair["terms"]) == pytest.approx(pair["weight"], abs=1e-3)
+    assert linked(pair["rivals"])[0] == ("I9", "c3")
+
+
+def test_a_decision_is_on_disk_and_downloads_and_the_command_follow_it(api, folder, run):
+    started = api.run(*LINK)
+    pair = pairs_of(api, started)["b1", "c3"]
+    assert decide(api, started, pair, "different").json()["was"] == "undecided"
+    assert started["decisions"] == str(folder / "byname-decisions.csv")
+    on_disk = read_decisions(started["decisions"])["left_id", "right_id", "decision", "right_name"]
+    assert on_disk.rows() == [("b1", "c3", "different", "Peggy Barns")]
+    links = linked(downloaded(api, started, "links"))
+    assert ("b1", "c3") not in links
+    assert links == linked(run(*LINK).rows)
+    assert decide(api, started, pair, "undecided").json()["was"] == "different"
+    assert ("b1", "c3") in linked(downloaded(api, started, "links"))
+
+
+def test_decisions_made_at_once_are_all_kept_and_seen_by_another_run(api):
+    run, mirrored = api.run(*LINK), api.run("link", "census.csv", "baptisms.csv")
+    pairs = pairs_of(api, run, view="links")
+    with ThreadPoolExecutor(len(pairs)) as tabs:
+        assert all(tabs.map(lambda pair: decide(api, run, pair, "same").is_success, pairs.values()))
+    assert {pair[::-1] for pair in pairs_of(api, mirrored, view="decided")} == set(pairs)
+
+
+def test_a_decision_that_cannot_be_written_is_not_confirmed(serve, folder):
+    api = serve("baptisms.csv", "census.csv", decisions=folder / "verdicts.csv")
+    run = api.run(*LINK)
+    (folder / "verdicts.csv").mkdir()
+    response = decide(api, run, pairs_of(api, run)["b1", "c3"], "same")
+    assert response.status_code == 400
+    assert "verdicts.csv" in response.json()["detail"]
+    assert not pairs_of(api, run, view="decided")
+
+
+def test_decisions_on_dropped_files_last_in_a_named_place(serve, folder, own_catalog):
+    def session():
+        api = serve()
+        for name in LINK[1:]:
+            api.drop(name, (folder / name).read_bytes())
+        return api, api.run(*LINK)
+
+    api, run = session()
+    decide(api, run, pairs_of(api, run)["b1", "c3"], "different").raise_for_status()
+    assert Path(run["decisions"]) == own_catalog.with_name("byname-decisions.csv")
+    assert not (folder / "byname-decisions.csv").exists()
+    assert pairs_of(*session())["b1", "c3"]["status"] == "decided different"
+
+
+def test_duplicates_are_reviewed_and_downloaded_by_person(api):
+    def together():
+        groups = {row["id"]: row["cluster_id"] for row in downloaded(api, run, "groups")}
+        return groups["I3"] == groups["I9"], groups["I6"] == groups["I10"]
+
+    run = api.run("duplicates", "tree.ged")
+    assert together() == (True, True)
+    pair = next(pair for ids, pair in pairs_of(api, run).items() if set(ids) == {"I3", "I9"})
+    decide(api, run, pair, "different")
+    assert api.json(f"{run['path']}/pairs/{pair['number']}")["decision"] == "different"
+    assert together() == (False, True)
+
+
+def test_a_run_tells_its_step_and_can_be_stopped(api, monkeypatch):
+    reported, stopped, ended, went_on = threading.Event(), threading.Event(), threading.Event(), []
+
+    def slow(*_files, progress, **_options):
+        progress("Weighing 9 pairs: 33%")
+        reported.set()
+        stopped.wait(20)
+        try:
+            progress("Weighing 9 pairs: 67%")
+            went_on.append(True)
+        finally:
+            ended.set()
+
+    monkeypatch.setattr(runs, "find_links", slow)
+    path = "/api/runs/" + api.post("/api/runs", json={"kind": "link", "sources": LINK[1:]}).json()["id"]
+    assert reported.wait(20)
+    assert (api.json(path)["state"], api.json(path)["step"]) == ("running", "Weighing 9 pairs: 33%")
+    assert "not ended" in api.get(f"{path}/pairs").json()["detail"]
+    api.delete(path).raise_for_status()
+    stopped.set()
+    assert ended.wait(20)
+    assert not went_on
+    assert api.json("/api/runs") == []
+
+
+def test_bad_runs_get_a_sentence(api):
+    api.drop("given.csv", "given\nAnn\n")
+    api.drop("surnames.csv", "surname\nLee\n")
+    failed = api.run("link", "given.csv", "surnames.csv")
+    assert failed["state"] == "failed"
+    assert "nothing to compare" in failed["error"]
+    twice = api.post("/api/runs", json={"kind": "link", "sources": ["tree.ged"] * 2})
+    assert "two different files" in twice.json()["detail"]
+    run = api.run(*LINK)
+    assert {api.get(f"{run['path']}/pairs/{number}").status_code for number in (-1, 10**30)} == {404}
+    assert api.get(f"{run['path']}/download/groups.csv").status_code == 400
+    assert decide(api, run, {"number": 0}, "perhaps").status_code == 422
