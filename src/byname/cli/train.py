@@ -12,7 +12,7 @@ from byname.cli.output import note
 _STEPS = ("frequencies", "prepared", "nicknames", "guesses", "spelling", "groups")
 
 
-@click.group("train", cls=LazyGroup, modules={"nicknames": "train_nicknames"})
+@click.group("train", cls=LazyGroup, modules=dict.fromkeys(("nicknames", "seeds"), "train_nicknames"))
 def train_command() -> None:
     """Fit a model to your own pairs of names, or rebuild the shipped ones."""
 
