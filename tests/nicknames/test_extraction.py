@@ -3,12 +3,10 @@ import io
 import json
 
 import pytest
-from click.testing import CliRunner
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from byname import catalog
-from byname.cli.train_nicknames import seeds_command
 from byname.nicknames import LANGUAGES
 from byname.nicknames.extraction import extract, shipped_seeds
 
@@ -188,14 +186,14 @@ def test_what_a_corpus_states_enters_the_ranking_both_ways(run, tmp_path):
     ]
 
 
-def test_a_phrase_learned_from_known_pairs_finds_a_new_pair(stated, tmp_path):
+def test_a_phrase_learned_from_known_pairs_finds_a_new_pair(run, stated, tmp_path):
     known = [("William", "Bill"), ("Robert", "Bob"), ("Margaret", "Peggy")]
     others = [("John", "Mary"), ("Peter", "Ann"), ("Henry", "Jane"), ("Paul", "Ruth")]
     lines = [f"{name} Hale, who answered to {nickname}, died." for name, nickname in known]
     lines += [f"{name} met {other}." for name, other in known + others]
     corpus, seeds = tmp_path / "lives.txt", tmp_path / "seeds.csv"
     corpus.write_text("\n".join(lines))
-    assert CliRunner().invoke(seeds_command, [str(corpus), "-o", str(seeds)]).exit_code == 0
+    run("train", "seeds", corpus, "-o", seeds)
     assert [line.split(",")[0] for line in seeds.read_text("utf-8-sig").splitlines()] == [
         "phrase",
         "FULL who answered to NICK",

@@ -53,6 +53,17 @@ def test_a_nickname_that_no_list_holds_finds_its_name(language, nickname, full_f
     assert best(nickname, language=language)[0] == full_form
 
 
+def test_a_base_that_no_list_holds_is_coined_in_the_questions_own_letters():
+    coined = full_forms("Zoraidita", language="es").row(0, named=True)
+    assert (coined["full_form"], coined["listed"]) == ("Zoraida", "coined")
+    assert "Гульнара" in best("Гульнарочка", language="ru")
+
+
+def test_rare_spellings_do_not_crowd_out_other_names():
+    found = dict(full_forms("Tjarkje", language="nl", top=None)["full_form", "probability"].iter_rows())
+    assert found["Katharina"] < found["Catharina"] / 10
+
+
 def test_the_command_shows_each_components_evidence(run):
     first = run("nickname", "Lizzie").rows[0]
     assert list(first)[:3] == ["nickname", "full_form", "probability"]

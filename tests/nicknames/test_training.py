@@ -3,16 +3,10 @@ import json
 
 import polars as pl
 import pytest
-from click.testing import CliRunner
 
-from byname.cli.train_nicknames import nicknames_command
 from byname.errors import BynameError
 from byname.nicknames import Model, full_forms, shipped_model
 from byname.training.nicknames import train_nicknames
-
-
-def train(*arguments):
-    return CliRunner().invoke(nicknames_command, list(map(str, arguments)))
 
 
 def test_a_model_for_a_new_language_ranks_names_that_it_was_not_taught(run, tmp_path, catalog_list):
@@ -24,10 +18,10 @@ def test_a_model_for_a_new_language_ranks_names_that_it_was_not_taught(run, tmp_
     )
     names.write_text("Zsombor\n")
     text.write_text('Sándor "Sanyi" Kovács', encoding="utf-8")
-    result = train(pairs, "-o", model, "--names", names, "--corpus", text)
+    result = run("train", "nicknames", pairs, "-o", model, "--names", names, "--corpus", text)
     assert "Learned from 200 pairs" in result.stderr
     assert run("nickname", "Zsombi", "--model", model).rows[0]["full_form"] == "Zsombor"
-    assert "exists already" in str(train(pairs, "-o", model).exception)
+    assert "exists already" in run("train", "nicknames", pairs, "-o", model, ok=False).stderr
 
 
 def test_training_gives_the_same_file_twice_and_the_file_the_same_answers(tmp_path, catalog_list):
@@ -47,9 +41,10 @@ def test_training_gives_the_same_file_twice_and_the_file_the_same_answers(tmp_pa
         ("short,long\nBob,Robert\n", 'found "short", "long"'),
     ],
 )
-def test_an_unusable_list_is_refused_and_writes_nothing(tmp_path, table, message):
+def test_an_unusable_list_is_refused_and_writes_nothing(run, tmp_path, table, message):
     (tmp_path / "pairs.csv").write_text(table)
-    assert message in str(train(tmp_path / "pairs.csv", "-o", tmp_path / "model.json.gz").exception)
+    result = run("train", "nicknames", tmp_path / "pairs.csv", "-o", tmp_path / "model.json.gz", ok=False)
+    assert message in result.stderr
     assert not (tmp_path / "model.json.gz").exists()
 
 

@@ -20,6 +20,8 @@ IN_USE = 0.05
 DECADE_SHARE = 0.9
 # A nickname that the rules do not explain (Dob for Robert) is used this much, against one that they do.
 IRREGULAR_USE = 0.25
+# Those whose own name is a nickname (Eddie, Willie) mostly keep it, and take another this much less often.
+ALREADY_SHORT = 0.25
 
 
 @dataclass(frozen=True)
@@ -60,18 +62,23 @@ class Bearers:
         if listing and listing.source == "user":
             # The user knows their own records: their name counts as much as the commonest.
             return certainty, self._commonest
-        # A name's bearers divide among its nicknames: Bert is fewer of the Roberts than of the Alberts.
-        rivals = 0 if row is None else self._nicknames[row]
-        return certainty, people * (IRREGULAR_USE + link.regular) / (1 + rivals)
+        return certainty, people * (IRREGULAR_USE + link.regular) * (1 if row is None else self._use[row])
 
     @cached_property
-    def _nicknames(self) -> NDArray[np.float64]:
-        """How many nicknames each name is known to have, in any of its spellings."""
+    def _use(self) -> NDArray[np.float64]:
+        """The share of each name's bearers who go by any one nickname, up to a factor.
+
+        They divide among the name's nicknames: Bert is fewer of the Roberts than of the Alberts.
+        """
         parts = self.model.components
         if self.model.language != "en":
             # Without a census, usage is reckoned from these very counts, and allows for them already.
-            return np.zeros_like(parts.likeness.counts)
-        return np.maximum(parts.likeness.counts, parts.lexicon.best_of_class(parts.likeness.counts))
+            return np.ones_like(parts.likeness.counts)
+        nicknames = np.maximum(parts.likeness.counts, parts.lexicon.best_of_class(parts.likeness.counts))
+        listed = parts.pairs.filter(source="catalog")
+        short = set(listed["nickname"].to_list()) - set(listed["full_form"].to_list())
+        use = np.array([ALREADY_SHORT if text in short else 1.0 for text in parts.lexicon.texts])
+        return np.asarray(use / (1 + nicknames))
 
     @cached_property
     def _decade(self) -> dict[str, tuple[float, float]]:

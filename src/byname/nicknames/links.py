@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from byname.names.normalize import fold
 from byname.nicknames.features import Candidates
-from byname.nicknames.listings import CERTAINTY, Listing
+from byname.nicknames.listings import CERTAINTY, Listing, is_covered
 from byname.nicknames.model import Model
 
 # For each folded nickname, how often a corpus states each folded full form.
@@ -19,6 +20,8 @@ OTHER_SPELLING = 0.8
 MENTION = 0.8
 # A list that holds a nickname leaves out about this share of its full forms, so silence lowers the odds.
 LEFT_OUT = 0.3
+# A base that is in no list of names is a name this often.
+UNKNOWN_NAME = 0.3
 # Links weaker than this are left out of all reckoning.
 NEGLIGIBLE = 1e-4
 
@@ -32,6 +35,7 @@ class Link:
     mentions: int = 0
     listing: Listing | None = None
     spelling_of: str | None = None
+    coined: str | None = None
 
     def support(self, certainty: float) -> None:
         """Add an independent reason to believe in the link."""
@@ -54,7 +58,7 @@ def links_of(
         for at in np.flatnonzero(regular >= NEGLIGIBLE)
     }
     listed = {listing.full_form: listing for listing in listings}
-    if any(listing.source in ("catalog", "pairs") for listing in listed.values()):
+    if is_covered(listed.values()):
         for link in (link for text, link in links.items() if text not in listed):
             link.certainty *= LEFT_OUT / (1 - link.certainty * (1 - LEFT_OUT))
     for text, listing in listed.items():
@@ -68,6 +72,15 @@ def links_of(
     _share_among_spellings(model, links)
     links.pop(found.nickname, None)
     return links
+
+
+def coined_links(model: Model, written: str) -> dict[str, Link]:
+    """Links to the bases that a nickname's ending points to, and that the lexicon lacks."""
+    return {
+        fold(base): Link(UNKNOWN_NAME * share, share, coined=base)
+        for base, share in model.bases.of(written).items()
+        if fold(base) not in model.components.lexicon.row_of
+    }
 
 
 def _share_among_spellings(model: Model, links: dict[str, Link]) -> None:

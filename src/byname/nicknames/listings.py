@@ -1,7 +1,7 @@
 """What the catalog, the user and a model's own list say outright."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 import polars as pl
@@ -47,6 +47,11 @@ class Listings:
     def of(self, text: str) -> list[Listing]:
         """The listings of one text, the surest last."""
         return sorted(self._found.get(text, ()), key=lambda listing: CERTAINTY[listing.source])
+
+
+def is_covered(listings: Iterable[Listing]) -> bool:
+    """Whether a list that tries to give all of a nickname's full forms is among its listings."""
+    return any(listing.source in ("catalog", "pairs") for listing in listings)
 
 
 def _catalogued(names: catalog.Catalog, language: str, texts: Sequence[str], side: str) -> list[Listing]:

@@ -14,6 +14,7 @@ import polars as pl
 from byname.data import FOLDER
 from byname.errors import BynameError
 from byname.files import PathLike, replacing
+from byname.nicknames.bases import Bases
 from byname.nicknames.combiner import Combiner
 from byname.nicknames.edits import EditWeights
 from byname.nicknames.features import Components
@@ -32,12 +33,13 @@ PAIRS = {"nickname": pl.String, "full_form": pl.String, "taught": pl.Boolean, "s
 
 @dataclass(frozen=True)
 class Model:
-    """The components of one language, and two ways to combine them."""
+    """The components of one language, two ways to combine them, and the rules for bases outside them."""
 
     language: str
     components: Components
     combiner: Combiner
     weights: Weights
+    bases: Bases
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
         """Write the model. The same model always gives the same bytes."""
@@ -57,6 +59,7 @@ class Model:
             "layers": [_listed(combiner.hidden), _listed(combiner.hidden_bias), _listed(combiner.output)],
             "bias": round(combiner.output_bias, 5),
             "weights": self.weights._asdict(),
+            "bases": self.bases.rules,
         }
         with replacing(path, force=force) as draft:
             draft.write_bytes(gzip.compress(json.dumps(content, separators=(",", ":")).encode(), mtime=0))
@@ -99,7 +102,9 @@ class Model:
             EditWeights(first, later, content["endings"]),
         )
         combiner = Combiner(content["features"], hidden, bias, output, content["bias"])
-        return cls(content["language"], components, combiner, Weights(**content["weights"]))
+        return cls(
+            content["language"], components, combiner, Weights(**content["weights"]), Bases(content["bases"])
+        )
 
 
 def _listed(array: Any) -> Any:

@@ -12,10 +12,10 @@ from byname.files import PathLike
 from byname.names.normalize import fold, fold_column
 from byname.nicknames.bearers import Bearers
 from byname.nicknames.features import Candidates
-from byname.nicknames.links import Link, Mentions, links_of
-from byname.nicknames.listings import Listings
+from byname.nicknames.links import Link, Mentions, coined_links, links_of
+from byname.nicknames.listings import Listings, is_covered
 from byname.nicknames.model import Model, model_for
-from byname.nicknames.shares import shares
+from byname.nicknames.shares import class_shares
 from byname.nicknames.truncation import truncation_levels
 
 # No nickname is this long, and the analyzer's work grows with the square of the length.
@@ -54,8 +54,11 @@ def full_forms(
     queries, texts = distinct_queries(data)
     chosen = model_for(language, model)
     listings = Listings(chosen, texts, "nickname") if catalog else None
+    typed = dict(queries["text", "query"].reverse().iter_rows())
     rows = []
-    for found, ranked in ranked_links(Bearers(chosen, sex, born), texts, listings, mentions or {}):
+    for found, ranked in ranked_links(
+        Bearers(chosen, sex, born), [typed[text] for text in texts], listings, mentions or {}
+    ):
         for text, link, probability in ranked[:top]:
             written = _written(chosen, text, link)
             rows.append(
@@ -83,18 +86,24 @@ def nickname_pairs(nicknames: pl.Series, *, language: str = "en", floor: float =
 
 
 def ranked_links(
-    bearers: Bearers, texts: Sequence[str], listings: Listings | None, mentions: Mentions
+    bearers: Bearers, nicknames: Sequence[str], listings: Listings | None, mentions: Mentions
 ) -> Iterator[tuple[Candidates, list[tuple[str, Link, float]]]]:
     """Each nickname's full forms with their links and probabilities, best first."""
-    for found in bearers.model.components.candidates(texts):
+    model = bearers.model
+    for written, found in zip(
+        nicknames, model.components.candidates(list(map(fold, nicknames))), strict=True
+    ):
         nickname = found.nickname
-        links = links_of(
-            bearers.model, found, listings.of(nickname) if listings else (), mentions.get(nickname)
-        )
+        listed = listings.of(nickname) if listings else []
+        links = links_of(model, found, listed, mentions.get(nickname))
+        if not is_covered(listed):
+            links = coined_links(model, written) | links
         if listings:
             links = {text: link for text, link in links.items() if (nickname, text) not in listings.vetoed}
         weighed = np.array([bearers.weigh(text, link, found.female) for text, link in links.items()])
-        probabilities = shares(*weighed.reshape(-1, 2).T).tolist()
+        certainties, people = weighed.reshape(-1, 2).T
+        names = [link.spelling_of or text for text, link in links.items()]
+        probabilities = class_shares(certainties, people, names).tolist()
         ranked = zip(links, links.values(), probabilities, strict=True)
         yield found, sorted(ranked, key=lambda entry: -entry[2])
 
@@ -103,7 +112,7 @@ def evidence(model: Model, found: Candidates, text: str, link: Link) -> tuple[An
     """The columns of `EVIDENCE` that follow the probability."""
     parts = model.components
     row = parts.lexicon.row_of.get(text)
-    listed = link.listing and link.listing.source
+    listed = "coined" if link.coined else link.listing and link.listing.source
     if link.spelling_of:
         listed = f"as {link.spelling_of.title()}"
     analysis = None if row is None else found.analyses.get(row)
@@ -153,4 +162,4 @@ def _written(model: Model, text: str, link: Link) -> str:
     lexicon = model.components.lexicon
     if text in lexicon.row_of:
         return str(lexicon.names["name"][lexicon.row_of[text]])
-    return (link.listing and link.listing.written) or text.title()
+    return (link.listing and link.listing.written) or link.coined or text.title()

@@ -1,5 +1,7 @@
 """From "is this one of the name's nicknames?" to "which name did this person bear?"."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,3 +25,15 @@ def shares(links: NDArray[np.float64], bearers: NDArray[np.float64]) -> NDArray[
     not_yet = np.maximum(1 - links + links * waiting, 1e-300)
     others_not_yet = not_yet.prod(axis=1, keepdims=True) / not_yet
     return np.asarray(np.minimum((links * exposure * waiting * others_not_yet).sum(axis=0) * _STEP, links))
+
+
+def class_shares(
+    links: NDArray[np.float64], bearers: NDArray[np.float64], names: Sequence[str]
+) -> NDArray[np.float64]:
+    """`shares`, where the spellings of one of the `names` stand or fall together, and divide its share."""
+    distinct, of = np.unique(names, return_inverse=True)
+    surest = np.zeros(len(distinct))
+    np.maximum.at(surest, of, links)
+    people = bearers * links / surest[of]
+    totals = np.bincount(of, people).astype(np.float64)
+    return np.asarray(shares(surest, totals)[of] * people / totals[of])

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from byname.data import rows
 from byname.errors import BynameError, import_extra
 from byname.names.normalize import fold
+from byname.nicknames.bases import Bases
 from byname.nicknames.combiner import Combiner, Matrix, as_matrix
 from byname.nicknames.edits import EditWeights
 from byname.nicknames.features import Components
@@ -135,10 +136,17 @@ class Lesson:
         """The lesson with every pair of these nicknames taken out, whatever its source."""
         return replace(self, pairs=self.pairs.filter(~pl.col("nickname").is_in(list(nicknames))))
 
-    def model(self, mentions: Mentions) -> Model:
-        """Fit the components and both ways to combine them."""
-        combiner = fit_combiner(*self.examples())
-        return Model(self.language, self.components(), combiner, train_weights(self.unseen(), mentions))
+    def model(self, mentions: Mentions, combiner: Combiner | None = None) -> Model:
+        """Fit the components and both ways to combine them, unless a combiner is given."""
+        # The census has nearly every English name, so none needs coining.
+        written = [] if self.language == ENGLISH else self.pairs["written", "name"].rows()
+        return Model(
+            self.language,
+            self.components(),
+            combiner or fit_combiner(*self.examples()),
+            train_weights(self.unseen(), mentions),
+            Bases.learn(written),
+        )
 
     def unseen(self) -> Iterator[tuple[Components, dict[str, list[int]]]]:
         """Each fold's nicknames with their truth, and components whose rules have not seen them."""
@@ -224,15 +232,13 @@ def shipped_lesson(language: str, data: Path) -> Lesson:
 
 def train_models(lessons: Mapping[str, Lesson]) -> dict[str, Model]:
     """A model for each language. All but English share a combiner, for each has few pairs of its own."""
-    models = {}
+    models: dict[str, Model] = {}
     for group in ([ENGLISH], [language for language in lessons if language != ENGLISH]):
         examples = [lessons[language].examples() for language in group if language in lessons]
         if examples:
             names, matrices, labels = zip(*examples, strict=True)
             combiner = fit_combiner(names[0], np.concatenate(matrices), np.concatenate(labels))
-            for language in group:
-                weights = train_weights(lessons[language].unseen(), {})
-                models[language] = Model(language, lessons[language].components(), combiner, weights)
+            models |= {language: lessons[language].model({}, combiner) for language in group}
     return models
 
 
