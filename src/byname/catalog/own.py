@@ -48,6 +48,11 @@ def own_path(path: PathLike | None = None) -> Path:
     """Where the user's catalog is: `path`, else $BYNAME_CATALOG, else the user's data folder."""
     if chosen := path or os.environ.get("BYNAME_CATALOG"):
         return Path(chosen).expanduser()
+    return _default_path()
+
+
+@cache
+def _default_path() -> Path:
     from platformdirs import user_data_path
 
     return user_data_path("byname", appauthor=False) / "catalog.tsv"
