@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import polars as pl
 
@@ -18,3 +18,8 @@ def on_all_cores(work: Callable[[Item], Result], items: Iterable[Item]) -> list[
     finally:
         # After Ctrl-C or an error, the items not yet begun are dropped.
         pool.shutdown(cancel_futures=True)
+
+
+def side_by_side(one: Callable[[], Item], other: Callable[[], Result]) -> tuple[Item, Result]:
+    results: list[Any] = on_all_cores(lambda work: work(), [one, other])
+    return results[0], results[1]

@@ -28,9 +28,8 @@ LONE_MISPLACED_RATE = 0.05
 
 def numbers(values: pl.Series, vocabulary: pl.Series | Sequence[str]) -> Ids:
     """Each value's place in the vocabulary; -1 for null, and for a value that it lacks."""
-    known = pl.DataFrame({"value": vocabulary}, schema={"value": pl.String}).with_row_index("place")
-    found = values.to_frame("value").join(known, on="value", how="left", maintain_order="left")
-    return found["place"].cast(pl.Int32).fill_null(-1).to_numpy()
+    known = values.cast(pl.String).cast(pl.Enum(vocabulary), strict=False)
+    return known.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
 
 
 def _coded(values: pl.Series) -> Ids:
@@ -60,7 +59,9 @@ class Profiles:
         """The records, with their names and places numbered as in `vocabularies`."""
         people, forms = records.people, {}
         for (owner, name_field), part in records.pieces.partition_by("owner", "field", as_dict=True).items():
-            term = numbers(part["text"].str.head(MAX_TEXT), vocabularies[name_field])
+            term = numbers(part["text"], vocabularies[name_field])
+            if (term < 0).any():
+                term = numbers(part["text"].str.head(MAX_TEXT), vocabularies[name_field])
             pieces = Pieces(*[*(part[name].to_physical().to_numpy() for name in Pieces._fields[:-1]), term])
             order = pieces.row.astype(np.int64) << 24 | pieces.name.astype(np.int64) << 8 | pieces.position
             if (np.diff(order) < 0).any():

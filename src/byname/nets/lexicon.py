@@ -20,6 +20,8 @@ from byname.nets.weights import Kinds, choices, weigh
 
 # Queries are shared among the cores in batches of this many.
 BATCH = 1000
+# The neighbours of this many names are remembered.
+REMEMBERED = 2000
 
 
 class Neighbours(NamedTuple):
@@ -89,6 +91,10 @@ class Lexicon:
     def _wild(self) -> Ids:
         return np.flatnonzero(self.terms.wild)
 
+    @cached_property
+    def _remembered(self) -> dict[tuple[bytes, float, float, int], Neighbours]:
+        return {}
+
     def arrays(self) -> dict[str, NDArray[Any]]:
         return self.terms.arrays() | {"signatures": self.signatures, "standards": self.standards}
 
@@ -147,6 +153,20 @@ class Lexicon:
         names = by_share[unpack(ranked[kept].view(np.int64))[1]].astype(np.uint64)
         vars(thin).update(signatures=hashes[kept] << np.uint64(32) | names)
         return thin
+
+    def remembered(self, queries: Terms, *, floor: float, within: float) -> Neighbours:
+        """`neighbours` for plain `terms_of`, remembered: one search after another asks for John."""
+        if len(queries.text) > candidates.FEW:
+            return self.neighbours(queries, floor=floor, within=within)
+        parts, edition = [], choices(self.field).edition
+        for query, text in enumerate(queries.text.tolist()):
+            if (found := self._remembered.get(key := (text, floor, within, edition))) is None:
+                if len(self._remembered) >= REMEMBERED:
+                    self._remembered.clear()
+                one = queries if len(queries.text) == 1 else queries.take(np.array([query]))
+                found = self._remembered[key] = self.neighbours(one, floor=floor, within=within)
+            parts.append(found._replace(query=found.query + query))
+        return parts[0] if len(parts) == 1 else Neighbours(*map(np.concatenate, zip(*parts, strict=True)))
 
     def neighbours(
         self,

@@ -13,7 +13,7 @@ from byname.nets.anchors import ENTRIES, Readings, anchors, fill_slots, plain_re
 from byname.nets.kinds import Kind
 from byname.nets.model import load_model
 from byname.nets.population import is_wild, shipped_shares
-from byname.nets.ranges import Ids, best_of_runs, find
+from byname.nets.ranges import Flags, Ids, best_of_runs, find
 from byname.nets.spellings import TEXT, Hashes, Spellings, hashes_of
 
 # How readily a gendered or patronymic surname is recorded under another form of its base.
@@ -102,9 +102,9 @@ def readings_of(
     *,
     region: str | None,
     sex: str | None,
-    compose: bool,
+    composed: Flags,
 ) -> Readings:
-    """The readings of any folded names, in the catalog or not; with `compose`, through misspellings too."""
+    """The readings of any folded names, in the catalog or not; for those `composed`, through misspellings too."""
     known, readings = anchors(field, region, sex), plain_readings(texts, field)
     places = np.where(spellings.length > 1, find(known.text, np.array(texts, TEXT)), -1)
     for array, listed in zip(readings, known.readings.take(places[places >= 0]), strict=True):
@@ -113,7 +113,7 @@ def readings_of(
     readings.strength[~whole] = 0
     if field == "surname":
         _through_endings(readings, texts, region)
-    elif compose and len(unknown := np.flatnonzero((places < 0) & whole & (spellings.length > 2))):
+    elif len(unknown := np.flatnonzero(composed & (places < 0) & whole & (spellings.length > 2))):
         _through_misspelled_forms(readings, spellings, unknown, known.readings, field)
         _through_guessed_nicknames(readings, texts, unknown)
     return readings

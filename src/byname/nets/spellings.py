@@ -24,6 +24,8 @@ Hashes = NDArray[Any]
 
 _CODES = np.zeros(256, np.uint8)
 _CODES[ord("a") : ord("z") + 1] = _CODES[ord("A") : ord("Z") + 1] = np.arange(1, ALPHABET)
+# For each count of characters, a mask that keeps only those, and never the last of a row.
+_KEPT = np.tri(WIDTH, k=-1, dtype=np.uint8) * np.uint8(255)
 # Powers of an odd constant: a name's hash is the sum of its letters times these, modulo 2**64.
 POWERS = np.cumprod(np.full(WIDTH, 0x9E3779B97F4A7C15, np.uint64))
 
@@ -55,9 +57,11 @@ def _joined(texts: Sequence[str]) -> bytes:
 
 
 def _letters(names: bytes) -> Letters:
-    rows = np.array(names.split(b">")[:-1], f"S{WIDTH}").view(np.uint8).reshape(-1, WIDTH)
-    letters = _CODES.take(rows)
-    letters[:, -1] = 0
+    characters = np.frombuffer(names + bytes(WIDTH), np.uint8)
+    starts, ends = ((characters == ord(mark)).nonzero()[0] for mark in "<>")
+    windows = np.ndarray(len(names) + 1, f"V{WIDTH}", _CODES.take(characters), strides=(1,))
+    letters: Letters = windows[starts].view(np.uint8).reshape(-1, WIDTH)
+    letters &= _KEPT.take(ends - starts, 0, mode="clip")
     return letters
 
 

@@ -7,10 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from byname.nets.anchors import Readings
-from byname.nets.population import NO_COLLECTION, Tally, is_wild, partial_share
+from byname.nets.population import NO_COLLECTION, Tally, partial_share
 from byname.nets.ranges import Flags, Floats, Ids
 from byname.nets.readings import readings_of
 from byname.nets.spellings import TEXT, Hashes, Spellings
+
+# In a larger vocabulary the rarest names are nearly all slips. They meet names of like spelling, but are not
+# also read as a nickname or a translation that they might misspell.
+MOST_COMPOSED = 25_000
 
 
 class Terms(NamedTuple):
@@ -40,11 +44,14 @@ class Terms(NamedTuple):
     ) -> "Terms":
         """Folded names, with their `counts` in a collection of which `tally` is the size."""
         spellings = Spellings.of(texts)
-        readings = readings_of(texts, spellings, field, region=region, sex=sex, compose=compose)
+        composed = np.full(len(texts), compose)
+        if counts is not None and len(counts) > MOST_COMPOSED:
+            composed &= counts > np.partition(counts, -MOST_COMPOSED)[-MOST_COMPOSED]
+        readings = readings_of(texts, spellings, field, region=region, sex=sex, composed=composed)
         share = tally.shares(np.zeros(len(texts)) if counts is None else counts, readings.share).astype(
             np.float32
         )
-        wild = np.array([is_wild(text) for text in texts], bool)
+        wild = readings.strength[:, 0] == 0
         initial = (spellings.length == 1) & ~wild
         for partial in np.flatnonzero(wild | initial).tolist():
             share[partial] = partial_share(texts[partial], field)
@@ -55,7 +62,7 @@ class Terms(NamedTuple):
 
     def take(self, ids: Ids) -> "Terms":
         flat = (array.take(ids) for array in self[:5])
-        return Terms(*flat, self.spellings.take(ids), self.readings.take(ids))  # type: ignore[call-arg, arg-type]
+        return Terms._make([*flat, self.spellings.take(ids), self.readings.take(ids)])
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Every array by name, for storing."""

@@ -43,18 +43,21 @@ class Choices(NamedTuple):
     joined: Hashes
     vetoed: Hashes
     partners: dict[bytes, list[bytes]]
+    # Changes whenever the choices do.
+    edition: int
 
 
 @lru_cache(maxsize=8)
 def _choices(own: catalog.Catalog, field: str) -> Choices:
     joined, vetoed = own.joined(field), own.vetoed(field)
+    edition = hash((*joined.iter_rows(), None, *vetoed.iter_rows()))
     partners: dict[bytes, list[bytes]] = {}
     for a, b in joined.iter_rows():
         partners.setdefault(a.encode(), []).append(b.encode())
     hashes = (
         hashes_of(p["a"].to_list()) * POWERS[-1] + hashes_of(p["b"].to_list()) for p in (joined, vetoed)
     )
-    return Choices(np.sort(next(hashes)), np.sort(next(hashes)), partners)
+    return Choices(np.sort(next(hashes)), np.sort(next(hashes)), partners, edition)
 
 
 def choices(field: str) -> Choices:

@@ -1,63 +1,66 @@
-"""What a result shows of each record, kept as one line of JSON so that only the results are ever decoded."""
+"""What a result shows of each record, kept as bytes so that only the results are ever decoded."""
 
-import io
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
 
-from byname.nets.ranges import Ids, spread
+from byname.distinct import numbered
+from byname.nets.prepared import Arrays
+from byname.nets.ranges import Ids
 from byname.records.model import PEOPLE
 
-# A column is stored under the letter of its place here. New ones go at the end.
 COLUMNS = (
-    *(
-        "id",
-        "name",
-        "sex",
-        "birth_year",
-        "birth_date",
-        "birth_place",
-        "death_year",
-        "death_date",
-        "death_place",
-    ),
+    *("id", "name", "sex", "birth_year", "birth_date", "birth_place", "death_year", "death_date", "death_place"),
     *("father", "mother", "spouse", "marriage_date", "marriage_place", "event_date", "event_place"),
-)
-_KEYS = {column: chr(ord("a") + place) for place, column in enumerate(COLUMNS)}
-_STORED = pl.Schema({key: PEOPLE[column] for column, key in _KEYS.items()})
+)  # fmt: skip
+# These hardly repeat. The other columns keep each distinct text once.
+_OWN = ("id", "name")
 
 
-class Cards(NamedTuple):
-    """Record r has the bytes `start[r]` to `start[r + 1]`."""
+def _smallest(numbers: Ids) -> Ids:
+    return numbers.astype(np.min_scalar_type(numbers.max()))
 
-    start: Ids
-    lines: Ids
 
-    @classmethod
-    def of(cls, people: pl.DataFrame) -> "Cards":
-        filled = {key: column for column, key in _KEYS.items() if people[column].null_count() < len(people)}
-        written = io.BytesIO()
-        people.select(**filled).write_ndjson(written)
-        lines = np.frombuffer(written.getbuffer(), np.uint8)
-        return cls(np.append(0, np.flatnonzero(lines == ord("\n")) + 1), lines)
+def cards_of(people: pl.DataFrame) -> Arrays:
+    """For each column that has any text: the `bytes`, where each text `starts`, and each record's `number`."""
+    arrays = {}
+    for column in COLUMNS:
+        if (texts := people[column]).count():
+            if column not in _OWN:
+                texts, numbers = numbered(texts)
+                arrays[f"{column}.number"] = _smallest(numbers.fill_null(len(texts)).to_numpy())
+            sizes = texts.str.len_bytes().fill_null(0).to_numpy()
+            arrays[f"{column}.starts"] = _smallest(np.r_[0, sizes, 0].cumsum())
+            arrays[f"{column}.bytes"] = np.frombuffer(texts.str.join("").cast(pl.Binary).item(), np.uint8)
+    return arrays
 
-    @classmethod
-    def concat(cls, parts: Sequence["Cards"]) -> "Cards":
-        if len(parts) == 1:
-            return parts[0]
-        sizes = np.concatenate([[0], *(np.diff(part.start) for part in parts)])
-        return cls(sizes.cumsum(), np.concatenate([part.lines for part in parts]))
 
-    def between(self, first: int, end: int) -> "Cards":
-        start = self.start[first : end + 1]
-        return Cards(start - start[0], self.lines[start[0] : start[-1]])
+def _cells(cards: Arrays, column: str, rows: Ids) -> list[str | None]:
+    starts, text = cards[f"{column}.starts"], cards[f"{column}.bytes"].data
+    rows = rows if column in _OWN else cards[f"{column}.number"][rows]
+    spans = zip(starts[rows].tolist(), starts[1:][rows].tolist(), strict=True)
+    return [str(text[first:end], "utf-8", "replace") or None for first, end in spans]
 
-    def people(self, rows: Ids) -> pl.DataFrame:
-        """The `COLUMNS` of these records."""
-        first = self.start[rows]
-        lines = self.lines.take(spread(first, self.start[rows + 1] - first)).tobytes()
-        people = pl.read_ndjson(lines, schema=_STORED) if lines else _STORED.to_frame()
-        people.columns = list(COLUMNS)
-        return people
+
+@lru_cache(maxsize=256)
+def _empty(column: str, size: int) -> pl.Series:
+    return pl.Series(column, dtype=PEOPLE[column]).clear(size)
+
+
+def shown(cards: Sequence[Arrays], source: Ids, rows: Ids) -> list[pl.Series]:
+    """The `COLUMNS` for these rows, each counted within its `source`."""
+    parts = [(cards[number], (source == number).nonzero()[0]) for number in set(source.tolist())]
+    columns = []
+    for column in COLUMNS:
+        if not (filled := [(own, places) for own, places in parts if f"{column}.bytes" in own]):
+            columns.append(_empty(column, len(rows)).clone())
+            continue
+        cells = np.full(len(rows), None)
+        for own, places in filled:
+            cells[places] = _cells(own, column, rows[places])
+        texts = cells.tolist()
+        values = texts if PEOPLE[column] == pl.String else [text and int(text) for text in texts]
+        columns.append(pl.Series(column, values, PEOPLE[column]))
+    return columns

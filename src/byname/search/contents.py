@@ -14,8 +14,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from byname.cores import on_all_cores
-from byname.evidence.collection import Collection, add_tallies, tally
+from byname.cores import side_by_side
+from byname.evidence.collection import TALLY, Collection, add_tallies, tally
 from byname.evidence.dates import Years
 from byname.evidence.places import Places
 from byname.evidence.profiles import Profiles
@@ -26,7 +26,7 @@ from byname.nets.population import Tally
 from byname.nets.prepared import Arrays, checksum, sources_checksum
 from byname.nets.ranges import Ids
 from byname.records import Records
-from byname.search.cards import Cards
+from byname.search.cards import cards_of
 from byname.search.postings import Postings
 from byname.search.sources import Source
 
@@ -47,7 +47,7 @@ class Indexed(NamedTuple):
     tally: pl.DataFrame
     vocabularies: Mapping[str, pl.Series]
     profiles: Profiles
-    cards: Cards
+    cards: Arrays
 
 
 class Fresh(NamedTuple):
@@ -69,11 +69,41 @@ def _under(arrays: Mapping[str, Any], prefix: str) -> Arrays:
     return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
 
+def _tally(part: Fresh | Indexed) -> pl.DataFrame:
+    return tally(part.records) if isinstance(part, Fresh) else part.tally
+
+
+def _unseen(part: Fresh | Indexed) -> list[pl.DataFrame]:
+    """A tally in which every name that the part's profiles may use is seen no times."""
+    return [
+        words.to_frame("value").select(what=pl.lit(name), value="value", group=None, count=0).cast(TALLY)
+        for name, words in (part.vocabularies.items() if isinstance(part, Indexed) else ())
+    ]
+
+
+def _profiles(part: Fresh | Indexed, collection: Collection) -> Profiles:
+    if isinstance(part, Fresh):
+        return Profiles.of(part.records, collection.vocabularies).with_swaps(collection)
+    return part.profiles.renumbered(part.vocabularies, collection.vocabularies)
+
+
+def _parts(sources: list[Source], profiles: Profiles, cards: list[Arrays], kept: Arrays) -> Iterator[Indexed]:
+    words = {
+        name: pl.read_parquet(array.tobytes()).to_series()
+        for name, array in _under(kept, "vocabulary.").items()
+    }
+    ends = pairwise(accumulate((source.records for source in sources), initial=0))
+    for number, (source, (first, end)) in enumerate(zip(sources, ends, strict=True)):
+        counts = pl.read_parquet(kept[f"tally.{number}"].tobytes())
+        yield Indexed(source, counts, words, profiles.take(np.arange(first, end)), cards[number])
+
+
 @dataclass(frozen=True)
 class Contents:
     sources: list[Source]
     profiles: Profiles
-    cards: Cards
+    # For each source.
+    cards: list[Arrays]
     # Each source's tally and each vocabulary as Parquet. Only adding a source reads them.
     kept: Arrays
     lexicons: dict[str, Lexicon]
@@ -83,43 +113,29 @@ class Contents:
 
     @classmethod
     def of(cls, parts: Sequence[Fresh | Indexed], model: PathLike | None) -> Self:
-        tallies = [tally(part.records) if isinstance(part, Fresh) else part.tally for part in parts]
-        names = [
-            words.to_frame("value").with_columns(what=pl.lit(field), group=None, count=0)
-            for part in parts
-            if isinstance(part, Indexed)
-            for field, words in part.vocabularies.items()
-        ]
-        schema = tallies[0].schema
-        collection = Collection.of(
-            add_tallies(tallies + [n.select(schema.names()).cast(schema) for n in names]), model=model
-        )
+        tallies = [_tally(part) for part in parts]
+        collection = Collection.of(add_tallies(sum(map(_unseen, parts), tallies)), model=model)
+        lexicons = collection.lexicons
 
-        def profiles_and_postings() -> tuple[Profiles, Postings]:
+        def to_find() -> tuple[Profiles, Postings]:
             profiles = Profiles.concat([_profiles(part, collection) for part in parts])
-            return profiles, Postings.of(
-                profiles, *(collection.lexicons[field].terms.initial for field in FIELDS)
-            )
+            return profiles, Postings.of(profiles, *(lexicons[field].terms.initial for field in FIELDS))
 
-        def cards_and_kept() -> tuple[Cards, Arrays]:
-            for lexicon in collection.lexicons.values():
+        def to_keep() -> tuple[list[Arrays], Arrays]:
+            for lexicon in lexicons.values():
                 lexicon.arrays()
-            kept = {f"tally.{number}": _bytes_of(counts) for number, counts in enumerate(tallies)}
-            kept |= {
-                f"vocabulary.{name}": _bytes_of(words.to_frame())
-                for name, words in collection.vocabularies.items()
+            frames = {f"tally.{number}": counts for number, counts in enumerate(tallies)}
+            frames |= {
+                f"vocabulary.{name}": words.to_frame() for name, words in collection.vocabularies.items()
             }
             cards = [
-                Cards.of(part.records.people) if isinstance(part, Fresh) else part.cards for part in parts
+                cards_of(part.records.people) if isinstance(part, Fresh) else part.cards for part in parts
             ]
-            return Cards.concat(cards), kept
+            return cards, {name: _bytes_of(frame) for name, frame in frames.items()}
 
-        halves: list[Any] = on_all_cores(lambda half: half(), [profiles_and_postings, cards_and_kept])
-        (profiles, postings), (cards, kept) = halves
+        (profiles, postings), (cards, kept) = side_by_side(to_find, to_keep)
         sources = [part.source for part in parts]
-        return cls(
-            sources, profiles, cards, kept, collection.lexicons, collection.places, collection.years, postings
-        )
+        return cls(sources, profiles, cards, kept, lexicons, collection.places, collection.years, postings)
 
     def parts(self) -> list[Indexed]:
         return list(_parts(self.sources, self.profiles, self.cards, self.kept))
@@ -133,7 +149,7 @@ class Contents:
         }
         groups = {
             "profiles": self.profiles.arrays(),
-            "cards": self.cards._asdict(),
+            **{f"cards.{number}": cards for number, cards in enumerate(self.cards)},
             "kept": self.kept,
             "postings": self.postings._asdict(),
             "years": {event: years.counts for event, years in self.years.items()},
@@ -148,7 +164,10 @@ class Contents:
         profiles = Profiles.from_arrays(
             sum(source.records for source in sources), _under(arrays, "profiles.")
         )
-        cards, kept = Cards(**_under(arrays, "cards.")), _under(arrays, "kept.")
+        cards, kept = (
+            [_under(arrays, f"cards.{number}.") for number in range(len(sources))],
+            _under(arrays, "kept."),
+        )
         if facts["derivation"] != derivation():
             return cls.of(list(_parts(sources, profiles, cards, kept)), model)
         return cls(
@@ -164,22 +183,3 @@ class Contents:
             {event: Years(counts) for event, counts in _under(arrays, "years.").items()},
             Postings(**_under(arrays, "postings.")),
         )
-
-
-def _profiles(part: Fresh | Indexed, collection: Collection) -> Profiles:
-    if isinstance(part, Fresh):
-        return Profiles.of(part.records, collection.vocabularies).with_swaps(collection)
-    return part.profiles.renumbered(part.vocabularies, collection.vocabularies)
-
-
-def _parts(sources: list[Source], profiles: Profiles, cards: Cards, kept: Arrays) -> Iterator[Indexed]:
-    frames = {name: pl.read_parquet(array.tobytes()) for name, array in kept.items()}
-    vocabularies = {
-        name.removeprefix("vocabulary."): frame.to_series()
-        for name, frame in frames.items()
-        if name.startswith("vocabulary.")
-    }
-    ends = pairwise(accumulate((source.records for source in sources), initial=0))
-    for number, (source, (first, end)) in enumerate(zip(sources, ends, strict=True)):
-        own = profiles.take(np.arange(first, end))
-        yield Indexed(source, frames[f"tally.{number}"], vocabularies, own, cards.between(first, end))

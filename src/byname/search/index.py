@@ -22,6 +22,7 @@ from byname.nets.ranges import Ids, distinct, pack, unpack
 from byname.nets.weights import refine
 from byname.records import Records, read
 from byname.search import storage
+from byname.search.cards import shown
 from byname.search.contents import Contents, Fresh, Indexed, derivation
 from byname.search.queries import Query, record_queries, typed_query
 from byname.search.ranking import Hits, Ranking
@@ -121,15 +122,18 @@ class Index:
 
     def people(self, rows: Sequence[int] | Ids) -> pl.DataFrame:
         """`id, source`, and the name, dates, places and relatives of the records in these rows."""
-        places = np.asarray(rows, np.intp)
-        names, ends = self._source_ends
-        sources = names.gather(ends.searchsorted(places, "right"))
-        return self.contents.cards.people(places).insert_column(1, sources)
+        return pl.DataFrame(self._columns(np.asarray(rows, np.intp)))
 
-    @cached_property
-    def _source_ends(self) -> tuple[pl.Series, Ids]:
+    def _columns(self, rows: Ids) -> list[pl.Series]:
         sources = self.contents.sources
-        return pl.Series("source", [s.name for s in sources]), np.cumsum([s.records for s in sources])
+        firsts = np.cumsum([0, *(source.records for source in sources)])
+        numbers = firsts.searchsorted(rows, "right") - 1
+        ids, *details = shown(self.contents.cards, numbers, rows - firsts[numbers])
+        return [
+            ids,
+            pl.Series("source", [sources[number].name for number in numbers.tolist()], pl.String),
+            *details,
+        ]
 
     def search(
         self,
@@ -179,7 +183,7 @@ class Index:
     def _table(self, queries: Sequence[Query], hits: Hits, explain: bool) -> pl.DataFrame:
         asked, people = (
             [queries[number] for number in hits.query.tolist()],
-            self.people(hits.row).get_columns(),
+            self._columns(hits.row),
         )
         columns = [
             pl.Series("query_id", [query.id for query in asked], pl.String),

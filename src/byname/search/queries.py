@@ -14,7 +14,7 @@ from byname.names import Name, parse_name
 from byname.nets.model import FIELDS
 from byname.nets.pieces import check_sex
 from byname.nets.spellings import MAX_TEXT
-from byname.places import resolve
+from byname.places import Place, resolve
 from byname.records import Records
 from byname.records.dates import parse_date
 from byname.records.model import EVENTS
@@ -99,7 +99,7 @@ def typed_query(
 ) -> Query:
     if tolerance is not None and not 0 <= tolerance <= 1000:
         raise BynameError(f"A tolerance of {tolerance} years cannot be used. Give one such as 5.")
-    where = resolve(place)
+    where = resolve(place) if place else Place()
     parsed = parse_name(name, region=where.region)
     words = list(_words(parsed, "self"))
     lone = _is_lone(words) and not parsed.titles and not set(name) & set("/,")

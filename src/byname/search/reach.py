@@ -8,7 +8,7 @@ import polars as pl
 
 from byname.errors import BynameError
 from byname.evidence.names import CLOSE_SPELLING, FITS, name_levels
-from byname.nets import Lexicon
+from byname.nets import Lexicon, candidates
 from byname.nets.kinds import Kind
 from byname.nets.lexicon import Neighbours
 from byname.nets.pieces import FLOOR, PLAUSIBLE
@@ -17,6 +17,8 @@ from byname.nets.terms import Terms
 from byname.nets.weights import DIFFERENT, Kinds, weigh
 
 BREADTHS = ("exact", "close", "normal", "broad")
+# How unlike in their letters two spellings may be at the normal breadth; see `candidates.BROAD`.
+NORMAL = 8.0
 
 
 class Net(NamedTuple):
@@ -61,9 +63,9 @@ class Reach(NamedTuple):
         if self.method:
             found = _by_method(self.method, lexicon, terms, regions)
         elif self.breadth == "broad":
-            found = lexicon.neighbours(terms, floor=FLOOR)
+            found = lexicon.remembered(terms, floor=FLOOR, within=candidates.BROAD)
         else:
-            found = lexicon.neighbours(terms, floor=0)
+            found = lexicon.remembered(terms, floor=0, within=NORMAL)
             # What was left unread, or left out, is no other spelling.
             kept = np.isin(found.kind, [Kind.EXACT, Kind.WILDCARD]) if self.breadth == "exact" else None
             if self.breadth == "close":
