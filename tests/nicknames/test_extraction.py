@@ -188,7 +188,7 @@ def test_what_a_corpus_states_enters_the_ranking_both_ways(run, tmp_path):
 
 def test_a_phrase_learned_from_known_pairs_finds_a_new_pair(run, stated, tmp_path):
     known = [("William", "Bill"), ("Robert", "Bob"), ("Margaret", "Peggy")]
-    others = [("John", "Mary"), ("Peter", "Ann"), ("Henry", "Jane"), ("Paul", "Ruth")]
+    others = [("John", "Molly"), ("Peter", "Annie"), ("Henry", "Jenny"), ("Paul", "Tom")]
     lines = [f"{name} Hale, who answered to {nickname}, died." for name, nickname in known]
     lines += [f"{name} met {other}." for name, other in known + others]
     corpus, seeds = tmp_path / "lives.txt", tmp_path / "seeds.csv"

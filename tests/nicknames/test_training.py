@@ -13,7 +13,7 @@ def test_a_model_for_a_new_language_ranks_names_that_it_was_not_taught(run, tmp_
     pairs, names, text, model = (
         tmp_path / name for name in ("pairs.csv", "names.txt", "a.txt", "hu.json.gz")
     )
-    pl.DataFrame(catalog_list("hu", 200), ["Nickname", "Full_Form"], orient="row").write_csv(
+    pl.DataFrame(catalog_list("hu", 200), ["Nickname", "Full Form"], orient="row").write_csv(
         pairs, separator=";"
     )
     names.write_text("Zsombor\n")

@@ -1,14 +1,16 @@
 """`byname nickname`: from a nickname to its full forms, and back."""
 
 import functools
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
+import polars as pl
 
 from byname.cli.options import FILE, from_option, names_from
-from byname.cli.output import Show, note, output_options
+from byname.cli.output import Show, note, output_options, print_table
 from byname.errors import BynameError
 from byname.nicknames import LANGUAGES, METHODS, Model, full_forms, nicknames_of, rank_by
 from byname.nicknames.model import model_for
@@ -135,6 +137,21 @@ def nickname_command(
     options: dict[str, Any] = {"model": chosen, "top": top, "mentions": found and found.mentions}
     if method != LEARNED:
         return show(rank_by(texts, method, **options))
-    if reverse:
-        return show(nicknames_of(texts, sex=sex, catalog=catalog, **options))
-    return show(full_forms(texts, sex=sex, born=born, catalog=catalog, **options))
+    rank = nicknames_of if reverse else functools.partial(full_forms, born=born)
+    ranking = rank(texts, sex=sex, catalog=catalog, **options)
+    return show(_in_words(ranking) if show is print_table and sys.stdout.isatty() else ranking)
+
+
+def _in_words(ranking: pl.DataFrame) -> pl.DataFrame:
+    """The evidence in one column, for ten are too many for a terminal."""
+    evidence = [
+        pl.col("listed"),
+        pl.format("truncation {}", "truncation"),
+        pl.col("morphology"),
+        pl.when(pl.col("extracted") > 0).then(pl.format("extracted {}", "extracted")),
+        pl.format("like {}", "like"),
+        pl.format("prior {}%", (100 * pl.col("prior")).round_sig_figs(2)),
+    ]
+    return ranking.select(
+        pl.nth(0, 1, 2, 3), evidence=pl.concat_str(evidence, separator="; ", ignore_nulls=True)
+    )

@@ -68,7 +68,8 @@ class Bearers:
     def _use(self) -> NDArray[np.float64]:
         """The share of each name's bearers who go by any one nickname, up to a factor.
 
-        They divide among the name's nicknames: Bert is fewer of the Roberts than of the Alberts.
+        They divide among the name's nicknames: Bert is fewer of the Roberts than of the Alberts. A long
+        list is mostly rare ones, so only the root of their number counts.
         """
         parts = self.model.components
         if self.model.language != "en":
@@ -78,7 +79,7 @@ class Bearers:
         listed = parts.pairs.filter(source="catalog")
         short = set(listed["nickname"].to_list()) - set(listed["full_form"].to_list())
         use = np.array([ALREADY_SHORT if text in short else 1.0 for text in parts.lexicon.texts])
-        return np.asarray(use / (1 + nicknames))
+        return np.asarray(use / np.sqrt(1 + nicknames))
 
     @cached_property
     def _decade(self) -> dict[str, tuple[float, float]]:

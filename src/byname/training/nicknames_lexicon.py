@@ -58,7 +58,9 @@ def folded_pairs(pairs: Iterable[tuple[str, str]], *, source: str, taught: bool 
 def read_pairs(path: PathLike) -> list[tuple[str, str]]:
     """The pairs in the columns `nickname` and `full_form` of a table."""
     columns = ["nickname", "full_form"]
-    table = read_table(path, headers=columns)
+    table = read_table(path, headers=[*columns, "full form"])
+    if "full_form" not in table.columns:
+        table = table.rename({"full form": "full_form"}, strict=False)
     if not set(columns) <= set(table.columns):
         found = ", ".join(f'"{column}"' for column in table.columns)
         raise BynameError(f"{path}: expected the columns nickname and full_form, found {found}. Rename them.")

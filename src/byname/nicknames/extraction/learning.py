@@ -1,7 +1,7 @@
 """Learning further seed phrases from known pairs, as Brin did for authors and titles.
 
 Wherever a known nickname stands near one of its full forms, the words between them are a candidate phrase.
-A candidate is kept if it joins several known pairs, and mostly known pairs.
+A candidate is kept if it joins several known pairs, and seldom joins a known nickname to another name.
 """
 
 import re
@@ -42,11 +42,13 @@ def learn_seeds(
 ) -> pl.DataFrame:
     """`phrase, pairs, precision` for the phrases that state known pairs in a corpus; by default the model's.
 
-    `precision` is the share of known pairs among all that the phrase finds. Skipped files go into `notes`.
+    `precision` is how often the phrase gives a known nickname one of its known full forms. Skipped files go
+    into `notes`.
     """
     chosen, notes = model_for(language, model), [] if notes is None else notes
     listed = chosen.components.pairs["nickname", "full_form"].iter_rows() if pairs is None else pairs
     known = {(fold(nickname), fold(full_form)) for nickname, full_form in listed}
+    nicknames = {nickname for nickname, _ in known}
     files = [file for file in corpus.corpus_files(paths, notes) if not corpus.is_tree(file)]
     joined: dict[str, Known] = defaultdict(set)
     for entry in _entries(files, notes):
@@ -59,8 +61,9 @@ def learn_seeds(
         lowered = entry.lower()
         for seed, seen in found.items():
             for statement in seed.statements(entry, lowered):
-                if names := first_names(statement, chosen):
-                    seen.add((fold(statement.nickname), tuple(names)))
+                nickname = fold(statement.nickname)
+                if nickname in nicknames and (names := first_names(statement, chosen)):
+                    seen.add((nickname, tuple(names)))
     rows = []
     for seed, seen in found.items():
         right = [any((nickname, name) in known for name in names) for nickname, names in seen]
