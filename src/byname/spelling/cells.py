@@ -49,7 +49,7 @@ def unpack(buffer: Array, offsets: Array, *, compiled: bool) -> pl.Series:
 
 
 def without_repeats(cells: pl.Series, *, compiled: bool) -> tuple[pl.Series, Array]:
-    """A column's values with most or all repeats left out, and each row's position among them."""
+    """A column's values with most or all repeats left out, and each row's position, unless none was."""
     if not compiled:
         values = cells.unique()
         return values, cells.cast(pl.Enum(values)).to_physical()
@@ -58,7 +58,7 @@ def without_repeats(cells: pl.Series, *, compiled: bool) -> tuple[pl.Series, Arr
     memory = np.full((1 << min(MEMORY_BITS, len(cells).bit_length()), 4), -1, np.int64)
     positions, firsts = np.empty(len(cells), np.uint32), np.empty(len(cells), np.uint32)
     count = _number_rows(views, memory, positions, firsts, compiled=True)
-    return (cells if count == len(cells) else cells.gather(firsts[:count])), positions
+    return (cells, None) if count == len(cells) else (cells.gather(firsts[:count]), positions)
 
 
 @Kernel

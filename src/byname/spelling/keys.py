@@ -89,7 +89,8 @@ def encode(data: Any, method: str, *, max_length: int | None = None, keep_placeh
 
     rows = range(0, len(names), BATCH)
     keys = on_all_cores(of_batch, rows) if compiled and len(rows) > 1 else map(of_batch, rows)
-    return column_like(pl.concat(keys, rechunk=True).gather(positions), data)
+    found = pl.concat(keys, rechunk=True)
+    return column_like(found if positions is None else found.gather(positions), data)
 
 
 def _seconds_uncompiled(column: pl.Series, encoder: Encoder) -> float:

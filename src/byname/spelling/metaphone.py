@@ -15,6 +15,9 @@ from byname.kernel import Array, Kernel
 from byname.spelling.encoder import Encoder
 from byname.spelling.rules import append, find_rule, read_rules
 
+# The rules see one letter back, and three from their start.
+BEHIND, AHEAD = 1, 3
+
 
 @Kernel
 def _metaphone(
@@ -24,10 +27,12 @@ def _metaphone(
     for word in range(len(starts) - 1):
         at, stop, full = starts[word], starts[word + 1] - 1, end + limit
         while at < stop and end < full:
-            letter, rule = letters[at], find_rule(letters, at, 0, fits)
+            letter, rule = letters[at], find_rule(letters, at, 0, fits, BEHIND, AHEAD)
             end = append(keys, end, actions[letter, rule, 1])
             at += actions[letter, rule, 0]
         ends[word + 1] = end = min(end, full)
 
 
-METAPHONE = Encoder(_metaphone, cache(lambda: read_rules("metaphone")), length=4, microseconds=12)
+METAPHONE = Encoder(
+    _metaphone, cache(lambda: read_rules("metaphone", (), BEHIND, AHEAD)), length=4, microseconds=12
+)

@@ -37,10 +37,14 @@ class Rule(NamedTuple):
     codes: str  # one cell, or several parted by tabs
 
 
-def read_rules(name: str, traits: Sequence[str] = ()) -> tuple[Array, Array]:
-    """The tables of a shipped rule file."""
-    lines = data.rows(f"encoders/{name}.tsv")
-    return tabulate((Rule(*cells) for cells in lines), traits)
+def read_rules(
+    name: str, traits: Sequence[str] = (), behind: int = BEHIND, ahead: int = AHEAD
+) -> tuple[Array, Array]:
+    """The tables of a shipped rule file, whose rules see no further than `behind` and `ahead`."""
+    fits, actions = tabulate((Rule(*cells) for cells in data.rows(f"encoders/{name}.tsv")), traits)
+    if np.ptp(fits[:, np.r_[: BEHIND - behind, BEHIND + ahead : WINDOW]], axis=2).any():
+        raise ValueError(f"A rule of {name} sees more than {behind} letters back or {ahead} from its start.")
+    return fits, actions
 
 
 def tabulate(rules: Iterable[Rule], traits: Sequence[str] = ()) -> tuple[Array, Array]:
@@ -92,11 +96,16 @@ def _codes(cell: str, first: int) -> tuple[int, int]:
     return int.from_bytes(sounds[0], "little"), int.from_bytes(sounds[-1], "little")
 
 
-def find_rule(letters: Array, at: int, traits: int, fits: Array) -> int:
-    """The number of the first rule that fits at this letter, in a name that has these traits."""
+def find_rule(
+    letters: Array, at: int, traits: int, fits: Array, behind: int = BEHIND, ahead: int = AHEAD
+) -> int:
+    """The number of the first rule that fits at this letter, in a name that has these traits.
+
+    Rules that see less far `behind` and `ahead` are found sooner.
+    """
     letter, first = letters[at], (at - BEHIND) & NOT_NEGATIVE
     fitting = fits[letter, WINDOW, traits]
-    for offset in range(WINDOW):
+    for offset in range(BEHIND - behind, BEHIND + ahead):
         fitting &= fits[letter, offset, letters[first + offset]]
     return count_bits((fitting & -fitting) - 1)
 

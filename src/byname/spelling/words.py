@@ -22,6 +22,7 @@ MARGIN = 8
 # Added to the symbol of a letter, this gives its capital in ASCII.
 CAPITALS = ord("A") - 1
 SPACE = ord(" ")
+ASCII = bytes(range(128))
 
 # A word's number is its symbols read in base 29: exact up to eleven letters, a 58-bit hash beyond.
 BASE, NUMBER_MASK = 29, (1 << 58) - 1
@@ -40,12 +41,19 @@ def fold_words(
 
     A word that folds to one of `dropped`, or a text too long to be a name, becomes an empty word.
     """
-    beyond_ascii = text[text > 127].tobytes().decode()
-    spans, spelled = _spellings(set(beyond_ascii), keeps)
+    beyond_ascii = text.tobytes().translate(None, ASCII).decode()
+    spans, spelled = _spellings(_characters(beyond_ascii), keeps)
     room = len(text) + len(beyond_ascii) * int(spans[:, 1].max()) + len(offsets) + 2 * MARGIN
     letters, starts = np.zeros(room, np.uint8), np.empty(len(offsets), np.int64)
     _fold(text, offsets, _ascii(keeps), spans, spelled, _numbers(dropped), letters, starts, compiled=compiled)
     return letters, starts
+
+
+def _characters(text: str) -> set[str]:
+    """`set(text)`, without a Python string for each letter."""
+    return set(
+        map(chr, np.bincount(np.frombuffer(text.encode("utf-32-le"), np.uint32)).nonzero()[0].tolist())
+    )
 
 
 def _spelling(character: str, keeps: str) -> str:
