@@ -114,6 +114,9 @@ def test_real_names_survive_in_their_field(field, names, case):
         ("T__NER", "surname", "t__ner:surname"),
         ("_ALE", "surname", "_ale:surname"),
         ("BAR*", "surname", "bar*:surname"),
+        ("*Unknown*", "surname", ""),
+        ("Unknown_2", "surname", ""),
+        ("_UNK", "surname", "_unk:surname"),
         ("N/A", "surname", ""),
     ],
 )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from byname.names import lexicon
 from byname.names.lexicon import Entry
 from byname.names.normalize import fold
+from byname.names.placeholders import PLACEHOLDERS
 from byname.names.romanize import romanize
 
 # A chunk is what stands between spaces. The pattern means the same to Python and to Polars.
@@ -20,6 +21,8 @@ MIN_STEM_LETTERS = 3
 SHORT_LETTERS = 3
 # An ending counts only after this many letters: Sen and Eva are not made of one.
 MIN_ROOT_LETTERS = 2
+# Marks around a placeholder this long only adorn it (*Unknown*). A shorter one may be part of a name (_UNK).
+MIN_MARKED_PLACEHOLDER = 7
 
 _LETTER = r"[^\W\d_]"
 _APOSTROPHES = "'’‘`´ʼ"
@@ -178,6 +181,8 @@ def _word(written: str, glue: str, script: str) -> Token:
     is_plain = written.isalpha()
     text = letters if is_plain else _with_unread(written)
     key = lexicon.key_of(written) if text == letters else ""
+    if not is_plain and text.strip("_*") in PLACEHOLDERS and len(letters) >= MIN_MARKED_PLACEHOLDER:
+        key = text = letters
     is_initial = len(written) == 1 if is_plain else text == letters and sum(map(str.isalpha, written)) == 1
     is_initial &= script != "cjk"
     if is_initial:
