@@ -38,6 +38,7 @@ def test_a_closed_file_is_gone_from_search_and_runs_but_not_from_the_disk(api, f
         ("book.xlsx", b"PK broken", "book.xlsx: "),
         ("empty.csv", b"", "empty.csv: "),
         ("headers.csv", b"given,surname\n", "headers.csv: "),
+        ("ragged.csv", b"a,b\nc,d\ne,f\n" + b"1,2,3,4,5\n", "ragged.csv: "),
         ("census.csv", b"name\nAnn Lee\n", "open already"),
         ("..", b"name\nAnn Lee\n", "no name"),
     ],

@@ -36,10 +36,13 @@ def read_dropped(name: str, data: bytes, columns: Columns) -> Records:
         try:
             records = read(copy, columns=columns, name=name)
         except BynameError as error:
+            sentence = str(error).replace(str(copy), name)
             # The command's remedy is an option; the page's is a choice among the headers.
-            if "--column" in str(error) and not columns:
+            if "no column holds a name" in sentence:
                 raise ColumnsNeededError(name, read_table(copy).columns) from None
-            raise BynameError(str(error).replace(str(copy), name)) from None
+            if " --" in sentence:
+                sentence += f" Such options go on the command line: byname serve {name}"
+            raise BynameError(sentence) from None
     if not len(records):
         raise BynameError(f"{name}: it holds no people. Check that it is the right file.")
     return replace(records, notes=[note.replace(str(copy), name) for note in records.notes])

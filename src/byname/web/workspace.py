@@ -92,7 +92,7 @@ class Workspace:
         opened = [one if not isinstance(one, Records) and is_index(one) else read(one) for one in sources]
         index = open_sources(opened, model=model) if opened else None
         self.notes = [] if index is None else index.notes
-        files = [one for one in opened if isinstance(one, Records) and len(one)]
+        files = [one for one in opened if isinstance(one, Records) and one.people["source"].n_unique() == 1]
         self.shelf = Shelf(index, {one.people["source"][0]: one for one in files})
 
     def _parts(self) -> list[Indexed]:

@@ -2,12 +2,18 @@
 
 /** Parameters without the empty ones; a list repeats its name. */
 export function query(parameters) {
-  const pairs = Object.entries(parameters).flatMap(([name, value]) => [value].flat().map((one) => [name, one]));
-  return new URLSearchParams(pairs.filter(([, value]) => value !== "" && value !== null && value !== undefined));
+  const pairs = Object.entries(parameters).flatMap(([name, value]) =>
+    [value].flat().map((one) => [name, one]),
+  );
+  return new URLSearchParams(
+    pairs.filter(([, value]) => value !== "" && value !== null && value !== undefined),
+  );
 }
 
 async function respond(method, path, { parameters = {}, json, body, signal } = {}) {
-  const sent = json ? { body: JSON.stringify(json), headers: { "Content-Type": "application/json" } } : { body };
+  const sent = json
+    ? { body: JSON.stringify(json), headers: { "Content-Type": "application/json" } }
+    : { body };
   let response;
   try {
     response = await fetch(`${path}?${query(parameters)}`, { method, signal, ...sent });
@@ -16,7 +22,9 @@ async function respond(method, path, { parameters = {}, json, body, signal } = {
     throw new Error("byname does not answer. Start it again, then reload this page.");
   }
   if (response.ok) return response;
-  const problem = await response.json().catch(() => ({ detail: `byname answered with error ${response.status}.` }));
+  const problem = await response
+    .json()
+    .catch(() => ({ detail: `byname answered with error ${response.status}.` }));
   throw Object.assign(new Error(problem.detail), { headers: problem.headers });
 }
 

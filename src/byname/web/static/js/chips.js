@@ -9,20 +9,22 @@ import { agreement, capital, counted, FIELDS, number } from "./words.js";
 const fewest = () => (wideScreen() ? 8 : 2);
 
 export function showChips(place, variants, without, toggle) {
-  const chip = (key) => ({ variant, kind, count }) =>
-    el(
-      "button.chip",
-      {
-        type: "button",
-        title: `${capital(agreement(kind))}, in ${counted(count, "record")}`,
-        "aria-pressed": !without.has(variant),
-        "data-focus": `${key} ${variant}`,
-        onclick: () => toggle(variant),
-      },
-      el("span", capital(variant)),
-      " ",
-      el("small", number(count)),
-    );
+  const chip =
+    (key) =>
+    ({ variant, kind, count }) =>
+      el(
+        "button.chip",
+        {
+          type: "button",
+          title: `${capital(agreement(kind))}, in ${counted(count, "record")}`,
+          "aria-pressed": !without.has(variant),
+          "data-focus": `${key} ${variant}`,
+          onclick: () => toggle(variant),
+        },
+        el("span", capital(variant)),
+        " ",
+        el("small", number(count)),
+      );
 
   function group([key, listed]) {
     const { field, piece } = listed[0];
@@ -32,7 +34,12 @@ export function showChips(place, variants, without, toggle) {
     return el(
       "div.chip-group",
       { role: "group", "aria-label": title },
-      el("h2", title, /^[a-z]{2,}$/.test(piece) && el("a", { href: linkTo("names", { name: capital(piece), field }) }, "Explore")),
+      el(
+        "h2",
+        title,
+        /^[a-z]{2,}$/.test(piece) &&
+          el("a", { href: linkTo("names", { name: capital(piece), field }) }, "Explore"),
+      ),
       shown.map(chip(key)),
       more,
     );

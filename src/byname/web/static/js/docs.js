@@ -19,20 +19,44 @@ function typeOf(schema) {
 function fields(schema) {
   const row = ([name, field]) => {
     const inner = field.items ?? field;
-    return el("li", el("code", name), " ", el("small", typeOf(field)), " ", prose(field.description), inner.$ref && fields(inner));
+    return el(
+      "li",
+      el("code", name),
+      " ",
+      el("small", typeOf(field)),
+      " ",
+      prose(field.description),
+      inner.$ref && fields(inner),
+    );
   };
   return el("ul.fields", Object.entries(resolved(schema.items ?? schema).properties ?? {}).map(row));
 }
 
 function contents(title, content = {}) {
-  return Object.entries(content).map(([type, { schema }]) => [el("h3", `${title} `, el("small", type)), schema && fields(schema)]);
+  return Object.entries(content).map(([type, { schema }]) => [
+    el("h3", `${title} `, el("small", type)),
+    schema && fields(schema),
+  ]);
 }
 
 function parameterRow({ name, required, description, schema }, tried) {
   return el(
     "label.parameter",
-    el("span", el("code", name), " ", el("small", `${typeOf(schema)}${required ? ", required" : ""}`), el("br"), prose(description)),
-    tried && el("input", { name, required: required ? "" : null, placeholder: schema.default?.toString(), value: schema.examples?.[0] }),
+    el(
+      "span",
+      el("code", name),
+      " ",
+      el("small", `${typeOf(schema)}${required ? ", required" : ""}`),
+      el("br"),
+      prose(description),
+    ),
+    tried &&
+      el("input", {
+        name,
+        required: required ? "" : null,
+        placeholder: schema.default?.toString(),
+        value: schema.examples?.[0],
+      }),
   );
 }
 
@@ -46,7 +70,9 @@ function operationCard({ path, method, summary, description, parameters = [], re
     const values = valuesOf(event.target);
     const filled = path.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(values[name]));
     for (const one of parameters) if (one.in === "path") delete values[one.name];
-    const answer = await call("GET", filled, { parameters: values }).catch((error) => ({ detail: error.message }));
+    const answer = await call("GET", filled, { parameters: values }).catch((error) => ({
+      detail: error.message,
+    }));
     output.textContent = `GET ${filled}?${query(values)}\n\n${JSON.stringify(answer, null, 2)}`;
     output.hidden = false;
   }
@@ -55,7 +81,12 @@ function operationCard({ path, method, summary, description, parameters = [], re
     "details.card",
     el("summary", el(`span.method.${method}`, method.toUpperCase()), el("code", path), el("span", summary)),
     el("p", prose(description)),
-    el("form", { onsubmit }, parameters.map((one) => parameterRow(one, tried)), tried && el("button.primary", "Try it")),
+    el(
+      "form",
+      { onsubmit },
+      parameters.map((one) => parameterRow(one, tried)),
+      tried && el("button.primary", "Try it"),
+    ),
     output,
     contents("Body", requestBody?.content),
     contents("Answer", success.content),
@@ -70,5 +101,8 @@ attempt(byId("page-problem"), async () => {
     Object.entries(methods).map(([method, operation]) => ({ path, method, ...operation })),
   );
   const topics = Map.groupBy(operations, ({ tags }) => tags[0]);
-  fill(byId("operations"), [...topics].map(([topic, listed]) => [el("h2", topic), listed.map(operationCard)]));
+  fill(
+    byId("operations"),
+    [...topics].map(([topic, listed]) => [el("h2", topic), listed.map(operationCard)]),
+  );
 });

@@ -18,7 +18,9 @@ function columnChoice(file, headers, line) {
   return el(
     "form.controls",
     { onsubmit },
-    Object.entries(NAME_COLUMNS).map(([name, label]) => el("label", label, el("select", { name }, options()))),
+    Object.entries(NAME_COLUMNS).map(([name, label]) =>
+      el("label", label, el("select", { name }, options())),
+    ),
     el("button.primary", "Open"),
   );
 }
@@ -28,7 +30,9 @@ async function upload(file, line, columns = {}) {
   try {
     // A browser reports a refusal in mid-upload as a lost connection.
     if (file.size > shelf.upload_bytes) {
-      throw new Error(`${file.name} is over ${shelf.upload_bytes / 1e6} MB. Name it on the command line: byname serve FILE`);
+      throw new Error(
+        `${file.name} is over ${shelf.upload_bytes / 1e6} MB. Name it on the command line: byname serve FILE`,
+      );
     }
     const body = await file.arrayBuffer().catch(() => {
       throw new Error(`${file.name} could not be read. If it is a folder, drop the files in it.`);
@@ -39,7 +43,12 @@ async function upload(file, line, columns = {}) {
     const dismiss = el("button.quiet.small", { onclick: () => line.remove() }, "Dismiss");
     fill(
       line,
-      el("div.problem", { role: "alert" }, el("div.bar-line", el("p", error.message), dismiss), error.headers && columnChoice(file, error.headers, line)),
+      el(
+        "div.problem",
+        { role: "alert" },
+        el("div.bar-line", el("p", error.message), dismiss),
+        error.headers && columnChoice(file, error.headers, line),
+      ),
     );
   }
 }
@@ -61,7 +70,11 @@ function fileCard({ source, label, records, dropped, linkable, columns, notes })
   const read = Object.entries(columns).map(([field, headers]) =>
     el("div", el("dt", field.replaceAll("_", " ")), el("dd", headers.join(", "))),
   );
-  const held = dropped ? "dropped here, and open until byname stops" : linkable ? source : "from an index, for searching only";
+  const held = dropped
+    ? "dropped here, and open until byname stops"
+    : linkable
+      ? source
+      : "from an index, for searching only";
   return el(
     "li.card.file",
     el(
@@ -70,7 +83,12 @@ function fileCard({ source, label, records, dropped, linkable, columns, notes })
       el("button.small", { "aria-label": `Close ${label}`, onclick: () => close(source) }, "Close"),
     ),
     read.length > 0 && el("details", el("summary", "How its columns were read"), el("dl.facts", read)),
-    notes.length > 0 && el("details", el("summary", counted(notes.length, "note")), notes.map((note) => el("p", note))),
+    notes.length > 0 &&
+      el(
+        "details",
+        el("summary", counted(notes.length, "note")),
+        notes.map((note) => el("p", note)),
+      ),
   );
 }
 
@@ -83,7 +101,11 @@ onShelfChange(() =>
       el(
         "div.bar-line",
         el("h2", "Open files"),
-        el("div.actions", el("a.button", { href: "#link" }, "Link or find duplicates"), el("a.button.primary", { href: "#search" }, "Search them")),
+        el(
+          "div.actions",
+          el("a.button", { href: "#link" }, "Link or find duplicates"),
+          el("a.button.primary", { href: "#search" }, "Search them"),
+        ),
       ),
       shelf.notes.map((note) => el("p.aside", note)),
       el("ul", shelf.sources.map(fileCard)),

@@ -14,5 +14,8 @@ export function folded(key, items, always, redraw) {
   };
   const open = unfolded.has(key);
   const label = open ? "Fewer" : `${items.length - few.length} more`;
-  return [open ? items : few, el("button.quiet.small", { type: "button", onclick, "data-focus": key }, label)];
+  return [
+    open ? items : few,
+    el("button.quiet.small", { type: "button", onclick, "data-focus": key }, label),
+  ];
 }

@@ -27,18 +27,26 @@ function setForm({ kind, sources, many_to_one = false }) {
   form.elements.kind.value = kind;
   form.elements.many_to_one.checked = many_to_one;
   if (kind === "link") [form.elements.left.value, form.elements.right.value] = sources;
-  else for (const tick of byId("link-ticks").querySelectorAll("input")) tick.checked = sources.includes(tick.value);
+  else
+    for (const tick of byId("link-ticks").querySelectorAll("input"))
+      tick.checked = sources.includes(tick.value);
   showKind();
 }
 
 function listFiles() {
   const files = shelf.sources.filter((file) => file.linkable);
   for (const side of ["left", "right"]) {
-    fill(form.elements[side], files.map(({ source, label }) => el("option", { value: source }, label)));
+    fill(
+      form.elements[side],
+      files.map(({ source, label }) => el("option", { value: source }, label)),
+    );
   }
   const tick = ({ source, label }) =>
     el("label.tick", el("input", { type: "checkbox", name: "within", value: source, checked: "" }), label);
-  fill(byId("link-ticks"), files.length ? files.map(tick) : "An index can only be searched. Open the files themselves.");
+  fill(
+    byId("link-ticks"),
+    files.length ? files.map(tick) : "An index can only be searched. Open the files themselves.",
+  );
   setForm({ kind: files.length > 1 ? "link" : "duplicates", sources: files.map((file) => file.source) });
 }
 
@@ -58,7 +66,12 @@ function showProgress(run) {
   const [step, meter] = [el("p", { role: "status" }), el("progress", { "aria-label": "This step" })];
   fill(
     byId("run"),
-    el("div.card.working", el("div.bar-line", el("h2", titleOf(run)), el("button.small", { onclick: stop }, "Stop")), step, meter),
+    el(
+      "div.card.working",
+      el("div.bar-line", el("h2", titleOf(run)), el("button.small", { onclick: stop }, "Stop")),
+      step,
+      meter,
+    ),
   );
   return (text) => {
     step.textContent = `${text}…`;
@@ -69,13 +82,21 @@ function showProgress(run) {
 
 function showSummary(run) {
   const tables = Object.entries(TABLES).filter(([table]) => table !== "groups" || run.kind === "duplicates");
-  const table = el("select.small", { "aria-label": "What to download" }, tables.map(([value, label]) => el("option", { value }, label)));
+  const table = el(
+    "select.small",
+    { "aria-label": "What to download" },
+    tables.map(([value, label]) => el("option", { value }, label)),
+  );
   fill(
     byId("run"),
     el(
       "div.bar-line.summary",
       el("div", el("h2", titleOf(run)), el("p", run.summary)),
-      el("div.actions", table, downloadButtons(problem, () => [`/api/runs/${run.id}/download/${table.value}`])),
+      el(
+        "div.actions",
+        table,
+        downloadButtons(problem, () => [`/api/runs/${run.id}/download/${table.value}`]),
+      ),
     ),
   );
 }
@@ -88,7 +109,10 @@ function showNone() {
     byId("run"),
     empty(
       "Find the records that are one person",
-      el("p", "byname weighs names, dates, places and relatives. You decide the doubtful pairs, and your files are not changed."),
+      el(
+        "p",
+        "byname weighs names, dates, places and relatives. You decide the doubtful pairs, and your files are not changed.",
+      ),
     ),
   );
 }
@@ -134,6 +158,8 @@ form.addEventListener("submit", (event) => {
   problem.hidden = true;
   attempt(problem, async () => {
     if (!sources.length) throw new Error("No file is chosen. Choose at least one.");
-    await follow(await call("POST", "/api/runs", { json: { kind, sources, many_to_one: Boolean(many_to_one) } }));
+    await follow(
+      await call("POST", "/api/runs", { json: { kind, sources, many_to_one: Boolean(many_to_one) } }),
+    );
   });
 });

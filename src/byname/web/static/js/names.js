@@ -35,7 +35,10 @@ function byKind(variants) {
 
 function byRegion(variants) {
   const regions = [...new Set(variants.flatMap((one) => one.regions))];
-  const groups = regions.map((region) => [regionName(region), variants.filter((one) => one.regions.includes(region))]);
+  const groups = regions.map((region) => [
+    regionName(region),
+    variants.filter((one) => one.regions.includes(region)),
+  ]);
   return [
     ...groups.sort(([, a], [, b]) => b.length - a.length),
     [ANYWHERE, variants.filter((one) => !one.regions.length)],
@@ -79,8 +82,16 @@ function groupCard(explored, title, variants, action, aside) {
           capital(action),
         ),
     );
-  const [shown, more] = folded(`${explored.name} ${title}`, variants, (_, at) => at < FOLDED, () => show(explored));
-  return variants.length > 0 && el("section.card.group", { "aria-label": title }, el("h3", title), el("ul", shown.map(row)), more);
+  const [shown, more] = folded(
+    `${explored.name} ${title}`,
+    variants,
+    (_, at) => at < FOLDED,
+    () => show(explored),
+  );
+  return (
+    variants.length > 0 &&
+    el("section.card.group", { "aria-label": title }, el("h3", title), el("ul", shown.map(row)), more)
+  );
 }
 
 function joinForm(explored) {
@@ -89,7 +100,12 @@ function joinForm(explored) {
     event.preventDefault();
     change("join", explored, box.value.trim());
   };
-  return el("form.controls", { onsubmit }, el("label", `Also written for ${explored.name}`, box), el("button", "Join"));
+  return el(
+    "form.controls",
+    { onsubmit },
+    el("label", `Also written for ${explored.name}`, box),
+    el("button", "Join"),
+  );
 }
 
 function show(explored) {
@@ -107,19 +123,34 @@ function show(explored) {
         el(
           "p",
           `The likeliest variants of this ${FIELDS[field]}. `,
-          shelf.sources.length > 0 && ["In your files: ", inFiles(name, field, count) || "none in this spelling"],
+          shelf.sources.length > 0 && [
+            "In your files: ",
+            inFiles(name, field, count) || "none in this spelling",
+          ],
         ),
       ),
       joinForm(explored),
     ),
-    !variants.length && empty("No variants are known", el("p", "If your records write it another way, join that name above.")),
+    !variants.length &&
+      empty("No variants are known", el("p", "If your records write it another way, join that name above.")),
     el(
       "div.groups",
       groups.map(([title, listed]) => groupCard(explored, title, listed, "split", aside)),
       groupCard(explored, "Less alike, in your files", explored.near, "join", whereUsed),
-      groupCard(explored, "Kept apart by you", explored.split.map((variant) => ({ variant })), "join", whereUsed),
+      groupCard(
+        explored,
+        "Kept apart by you",
+        explored.split.map((variant) => ({ variant })),
+        "join",
+        whereUsed,
+      ),
     ),
-    el("p.aside", "Joins and splits are saved in ", el("code", explored.catalog), ", and every search and link follows them."),
+    el(
+      "p.aside",
+      "Joins and splits are saved in ",
+      el("code", explored.catalog),
+      ", and every search and link follows them.",
+    ),
   );
 }
 

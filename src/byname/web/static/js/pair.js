@@ -38,10 +38,18 @@ function sideBySide({ left, right }) {
     ...Object.entries(EVENTS).map(([name, label]) => [label, (person) => event(person, name)]),
     ...Object.entries(RELATIVES).map(([name, label]) => [label, (person) => person[name]]),
     ["Household", (person) => person.household],
-    ...others.map((header) => [capital(header), (person) => Object.hasOwn(person.other, header) && person.other[header]]),
+    ...others.map((header) => [
+      capital(header),
+      (person) => Object.hasOwn(person.other, header) && person.other[header],
+    ]),
   ];
   const heading = (person) =>
-    el("th", { scope: "col" }, el("bdi", person.name ?? NO_NAME), el("span.origin", `${labelOf(person.source)} · ${person.id}`));
+    el(
+      "th",
+      { scope: "col" },
+      el("bdi", person.name ?? NO_NAME),
+      el("span.origin", `${labelOf(person.source)} · ${person.id}`),
+    );
   const cell = (text) => el(text ? "td" : "td.missing", text || "–");
   return el(
     "table.sides",
@@ -50,7 +58,9 @@ function sideBySide({ left, right }) {
       "tbody",
       rows
         .filter(([, read]) => read(left) || read(right))
-        .map(([label, read]) => el("tr", el("th", { scope: "row" }, label), cell(read(left)), cell(read(right)))),
+        .map(([label, read]) =>
+          el("tr", el("th", { scope: "row" }, label), cell(read(left)), cell(read(right))),
+        ),
     ),
   );
 }
@@ -60,7 +70,12 @@ function evidence(terms) {
   const row = (term) =>
     el(
       "li",
-      el("span", el("b", capital(term.comparison)), " ", [pieces(term, "/"), agreement(term.agreement)].filter(Boolean).join(": ")),
+      el(
+        "span",
+        el("b", capital(term.comparison)),
+        " ",
+        [pieces(term, "/"), agreement(term.agreement)].filter(Boolean).join(": "),
+      ),
       el("span.balance", bar(-term.weight / scale, "against"), bar(term.weight / scale, "for")),
       el("span.bits", signed(term.weight)),
     );
@@ -73,18 +88,29 @@ export function pairInFull(pair, choose) {
   return [
     el(
       "div.bar-line",
-      el("p.verdict", weighed && el("strong", `${percent(pair.probability)} likely one person. `), STATUSES[pair.status] ?? pair.status),
+      el(
+        "p.verdict",
+        weighed && el("strong", `${percent(pair.probability)} likely one person. `),
+        STATUSES[pair.status] ?? pair.status,
+      ),
       badge(pair),
     ),
     sideBySide(pair),
     el(
       "div.grounds",
-      el("div", el("h3", "Evidence ", el("small", `${signed(pair.weight)} in all; each point doubles the odds`)), evidence(pair.terms)),
+      el(
+        "div",
+        el("h3", "Evidence ", el("small", `${signed(pair.weight)} in all; each point doubles the odds`)),
+        evidence(pair.terms),
+      ),
       el(
         "div",
         el("h3", "Rival candidates"),
         !pair.rivals.length && el("small", "No other record comes close to either."),
-        el("ul.rivals", pair.rivals.map((rival) => el("li", pairLine(rival, choose)))),
+        el(
+          "ul.rivals",
+          pair.rivals.map((rival) => el("li", pairLine(rival, choose))),
+        ),
       ),
     ),
   ];

@@ -7,7 +7,11 @@ import { agreement, capital, event, EVENTS, NO_NAME, pieces, RELATIVES, signed }
 function highlighted(spans) {
   return spans.map((span) =>
     span.agreement
-      ? el(span.agreement === "exact" ? "mark.exact" : "mark", { title: agreement(span.agreement) }, span.text)
+      ? el(
+          span.agreement === "exact" ? "mark.exact" : "mark",
+          { title: agreement(span.agreement) },
+          span.text,
+        )
       : span.text,
   );
 }

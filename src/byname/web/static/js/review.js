@@ -61,13 +61,16 @@ async function step(state, forward, fits = () => true) {
 
 async function save(state, pair, decision) {
   byId("review-saved").textContent = "Saving…";
-  const saved = await call("PUT", `${state.path}/${pair.number}/decision`, { json: { decision } }).catch((error) => {
-    fill(byId("review-saved"));
-    throw new Error(`The decision was not saved. ${error.message}`);
-  });
+  const saved = await call("PUT", `${state.path}/${pair.number}/decision`, { json: { decision } }).catch(
+    (error) => {
+      fill(byId("review-saved"));
+      throw new Error(`The decision was not saved. ${error.message}`);
+    },
+  );
   state.counts = saved.counts;
   mark(state, pair.number, decision);
-  byId("review-saved").textContent = `Saved: ${pair.left_name ?? NO_NAME} and ${pair.right_name ?? NO_NAME} ${SAVED[decision]}.`;
+  byId("review-saved").textContent =
+    `Saved: ${pair.left_name ?? NO_NAME} and ${pair.right_name ?? NO_NAME} ${SAVED[decision]}.`;
   return saved.was;
 }
 
@@ -81,7 +84,8 @@ async function decide(state, decision) {
 /** Take back the last decision made on this page or, if there is none, the one on the pair that is shown. */
 async function undo(state) {
   const { pair, was } = state.done.at(-1) ?? { pair: state.pair, was: "undecided" };
-  if (!state.done.length && pair.decision === was) return fill(byId("review-saved"), "There is nothing to undo.");
+  if (!state.done.length && pair.decision === was)
+    return fill(byId("review-saved"), "There is nothing to undo.");
   await save(state, pair, was);
   state.done.pop();
   await select(state, pair.number);
@@ -101,13 +105,24 @@ function draw(state) {
   const tab = ([view, label]) =>
     el(
       "button",
-      { "aria-pressed": view === state.view, "data-focus": view, onclick: () => act(() => showView(state, view)) },
+      {
+        "aria-pressed": view === state.view,
+        "data-focus": view,
+        onclick: () => act(() => showView(state, view)),
+      },
       `${label} `,
       el("small", number(state.counts[view])),
     );
   const line = (pair) => {
     const current = pair.number === state.pair?.number;
-    return el("li", pairLine(pair, choose, { "aria-current": current, tabindex: current ? 0 : -1, "data-focus": current || null }));
+    return el(
+      "li",
+      pairLine(pair, choose, {
+        "aria-current": current,
+        tabindex: current ? 0 : -1,
+        "data-focus": current || null,
+      }),
+    );
   };
   const queue = byId("queue");
   fill(byId("review-views"), Object.entries(VIEWS).map(tab));
@@ -155,7 +170,8 @@ byId("queue-more").addEventListener("click", () => act((state) => listMore(state
 
 addEventListener("keydown", (event) => {
   const key = ALIASES[event.key.toLowerCase()] ?? event.key.toLowerCase();
-  if (!Object.hasOwn(ACTIONS, key) || byId("view-link").hidden || event.target.matches("input, select")) return;
+  if (!Object.hasOwn(ACTIONS, key) || byId("view-link").hidden || event.target.matches("input, select"))
+    return;
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   press(key, event.repeat);

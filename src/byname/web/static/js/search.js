@@ -26,7 +26,13 @@ function welcome() {
   return empty(
     `Search ${counted(total, "record")} in ${counted(shelf.sources.length, "file")}`,
     el("p", "Type a name in any spelling. Nicknames, abbreviations, Latin and translations are found too."),
-    el("p", el("kbd", "?"), " stands for a letter that cannot be read, and ", el("kbd", "*"), " for several."),
+    el(
+      "p",
+      el("kbd", "?"),
+      " stands for a letter that cannot be read, and ",
+      el("kbd", "*"),
+      " for several.",
+    ),
   );
 }
 
@@ -38,7 +44,10 @@ function nothingFound() {
   };
   return empty(
     "No one was found",
-    el("p", without.size ? "Some variants are switched off." : "Try fewer names, or * for the doubtful letters."),
+    el(
+      "p",
+      without.size ? "Some variants are switched off." : "Try fewer names, or * for the doubtful letters.",
+    ),
     form.elements.breadth.value !== "broad" && el("button", { onclick: broaden }, "Search more broadly"),
   );
 }
@@ -61,7 +70,12 @@ function show({ results, variants }, otherwise) {
   showChips(byId("chips"), variants, without, toggle);
   fill(
     byId("results"),
-    results.length ? el("ol", results.map((result) => resultCard(result, results[0].weight))) : otherwise,
+    results.length
+      ? el(
+          "ol",
+          results.map((result) => resultCard(result, results[0].weight)),
+        )
+      : otherwise,
     full && top < MOST && el("button.more", { onclick: showMore, "data-focus": "more" }, "Show more"),
   );
 }
@@ -96,4 +110,7 @@ nameBox.addEventListener("input", () => {
   top = PAGE;
 });
 byId("search-more").open = wideScreen();
-fill(byId("search-downloads"), downloadButtons(problem, () => ["/api/search", parameters()]));
+fill(
+  byId("search-downloads"),
+  downloadButtons(problem, () => ["/api/search", parameters()]),
+);

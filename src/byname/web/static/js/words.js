@@ -27,7 +27,9 @@ export const pieces = ({ left, right }, between) =>
 /** The date and place of a birth, death, marriage or other event. A year alone was worked out from an age. */
 export function event(person, name) {
   const year = person[`${name}_year`];
-  return [person[`${name}_date`] ?? (year && `about ${year}`), person[`${name}_place`]].filter(Boolean).join(", ");
+  return [person[`${name}_date`] ?? (year && `about ${year}`), person[`${name}_place`]]
+    .filter(Boolean)
+    .join(", ");
 }
 
 export const FIELDS = { given: "given name", surname: "surname" };
