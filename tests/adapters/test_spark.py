@@ -187,6 +187,11 @@ def test_the_driver_gathers_no_more_edges_than_it_is_allowed(frame):
         on_spark.dedupe(frame(pl.DataFrame({"name": ["Ann Hale"] * 3})), max_edges=2)
 
 
+def test_a_record_without_candidates_stands_alone(frame):
+    found = on_spark.dedupe(frame(pl.DataFrame({"name": ["Ann Hale"]})))
+    assert gathered(found).rows() == [("1", "table", 1, 1, None, "Ann Hale", None)]
+
+
 @pytest.mark.parametrize(
     ("table", "message"),
     [

@@ -72,10 +72,9 @@ def _weighed(
     shelves: Shelves, verdicts: Verdicts, task_records: int, max_edges: int, progress: Progress
 ) -> list[Weighed]:
     progress("Finding candidates")
-    decided = verdicts.decided()
-    pairs = candidates(shelves, task_records) + shelves.held.context.parallelize([decided], 1)
+    pairs = candidates(shelves, task_records)
     progress("Weighing pairs")
-    return weigh(shelves, pairs, decided, room=max_edges)
+    return weigh(shelves, pairs, verdicts.decided(), room=max_edges)
 
 
 def _by_place(layout: Layout, ends: pl.DataFrame, trait: str) -> list[Ids]:
@@ -173,7 +172,7 @@ def link(
 
 @plain_errors()
 def dedupe(
-    sources: DataFrame | Table | list[DataFrame | Table] | tuple[DataFrame | Table, ...],
+    sources: DataFrame | Table | Sequence[DataFrame | Table],
     *,
     precision: float | None = None,
     also: Sequence[str] = (),
@@ -187,7 +186,7 @@ def dedupe(
 ) -> DataFrame:
     """The clusters of `byname.dedupe` as a Spark DataFrame, in no fixed order. For the options see `link`."""
     check_precision(precision)
-    if isinstance(sources, list | tuple):
+    if isinstance(sources, Sequence):
         tables = [read(one, name=f"table {number}") for number, one in enumerate(sources, 1)]
     else:
         tables = [read(sources)]

@@ -17,7 +17,7 @@ from byname.evidence.levels import Observed, scattered
 from byname.evidence.pairs import Evidence
 from byname.evidence.profiles import Profiles
 from byname.linkage.scoring import Edges, concatenated, least_weight, quietly, score_all
-from byname.nets.ranges import Ids, distinct, find, numbered, pack, unpack
+from byname.nets.ranges import Flags, Ids, distinct, find, numbered, pack, unpack
 
 # The most edges that the driver gathers unless it is told otherwise.
 MAX_EDGES = 20_000_000
@@ -29,6 +29,14 @@ class Weighed(NamedTuple):
     edges: Edges
     ends: pl.DataFrame
     pairs: int
+
+
+class _Asked(NamedTuple):
+    """One task's sorted, packed pairs; which to keep whatever they weigh; how many are candidates."""
+
+    pairs: Ids
+    keep: Flags
+    candidates: int
 
 
 class _Loan(NamedTuple):
@@ -49,7 +57,9 @@ def _by_task(pairs: Ids, layout: Layout) -> Iterator[tuple[int, Ids]]:
 
 def _requests(task: int, pairs: Ids, layout: Layout) -> Iterator[tuple[int, tuple[int, int, Ids]]]:
     for side, places in enumerate(map(distinct, unpack(pairs))):
-        for shelf, at in dealt(layout.shelf_of(places)):
+        # Without pairs, a loan of no records still tells what is compared.
+        lenders = dict(dealt(layout.shelf_of(places))) or {layout.sides[-side].shelves.start: NO_ROWS}
+        for shelf, at in lenders.items():
             yield shelf, (task, side, places[at] - layout.starts[shelf])
 
 
@@ -62,22 +72,18 @@ def _loans(
         yield task, _Loan(side, number, shelf.profiles.take(rows), traits[rows])
 
 
-def _scored(
-    pairs: Ids, loans: Iterable[_Loan], knowledge: Broadcast[Knowledge], floor: float, keep: Ids | None
-) -> Weighed:
+def _scored(asked: _Asked, loans: Iterable[_Loan], knowledge: Broadcast[Knowledge], floor: float) -> Weighed:
     ordered = sorted(loans, key=lambda loan: loan.shelf)
     sides = [[loan for loan in ordered if loan.side == side] for side in (0, 1)]
-    (ours, a), (theirs, b) = map(numbered, unpack(pairs))
+    (ours, a), (theirs, b) = map(numbered, unpack(asked.pairs))
     profiles = (Profiles.concat([loan.profiles for loan in side]) for side in sides)
     evidence, local = Evidence.within(known_in_task(knowledge).collection, *profiles), pack(a, b)
-    edges = score_all(
-        evidence, local, floor, local if keep is None else local[find(keep, pairs) >= 0], quietly
-    )
+    edges = score_all(evidence, local, floor, local[asked.keep], quietly)
     ends = pl.concat(
         pl.concat(loan.traits for loan in side).with_columns(place=places)[distinct(rows)]
         for side, places, rows in zip(sides, (ours, theirs), edges[:2], strict=True)
     )
-    return Weighed(Edges(ours[edges.a], theirs[edges.b], edges.observed), ends, len(pairs))
+    return Weighed(Edges(ours[edges.a], theirs[edges.b], edges.observed), ends, asked.candidates)
 
 
 def _with_the_same_comparisons(batches: Sequence[Edges]) -> list[Edges]:
@@ -119,12 +125,21 @@ def weigh(shelves: Shelves, candidates: RDD[Ids], keep: Ids | None, *, room: int
     """
     held, layout, knowledge = shelves
     floor = least_weight(max(layout.sizes))
-    shares = candidates.flatMap(lambda pairs: _by_task(pairs, layout)).groupByKey(layout.tasks)
-    asked = kept(shares.mapValues(lambda arrays: distinct(np.concatenate(list(arrays)))))
-    requests = asked.flatMap(lambda item: _requests(*item, layout))
+    decided = {} if keep is None else dict(_by_task(keep, layout))
+
+    def asked_of(task: int, shares: Iterable[Ids]) -> tuple[int, _Asked]:
+        found, own = distinct(np.concatenate(list(shares))), decided.get(task, NO_ROWS)
+        pairs = distinct(np.r_[found, own])
+        return task, _Asked(pairs, (find(own, pairs) >= 0) | (keep is None), len(found))
+
+    shares = candidates.flatMap(lambda pairs: _by_task(pairs, layout))
+    # These tasks run even if they have no candidates: those with decided pairs, and one to give a result.
+    shares += held.context.parallelize([(task, NO_ROWS) for task in {0, *decided}], 1)
+    asked = kept(shares.groupByKey(layout.tasks).map(lambda item: asked_of(*item)))
+    requests = asked.flatMap(lambda item: _requests(item[0], item[1].pairs, layout))
     loans = held.cogroup(requests, layout.tasks).flatMap(lambda item: _loans(item[0], *item[1]))
     met = asked.cogroup(loans, layout.tasks).values()
-    results = kept(met.map(lambda both: _scored(next(iter(both[0])), both[1], knowledge, floor, keep)))
+    results = kept(met.map(lambda both: _scored(next(iter(both[0])), both[1], knowledge, floor)))
     try:
         sizes = results.map(lambda result: len(result.edges.a)).collect()
         if sum(sizes) > room:
