@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from byname.evaluation import run_study, score_links, score_pairs
     from byname.evidence.compare import compare
     from byname.linkage import Duplicates, Linkage, decide, dedupe, find_duplicates, find_links, link
-    from byname.names import Name, parse
+    from byname.names import Name, Piece, parse
     from byname.nets import variants
     from byname.nets.standardize import keys, standardize
     from byname.nicknames import full_forms, nicknames_of
@@ -23,7 +23,7 @@ else:
         "evaluation": "run_study score_links score_pairs",
         "evidence.compare": "compare",
         "linkage": "Duplicates Linkage decide dedupe find_duplicates find_links link",
-        "names": "Name parse",
+        "names": "Name Piece parse",
         "nets": "variants",
         "nets.standardize": "keys standardize",
         "nicknames": "full_forms nicknames_of",
@@ -47,6 +47,7 @@ __all__ = [
     "Index",
     "Linkage",
     "Name",
+    "Piece",
     "Records",
     "compare",
     "decide",

@@ -2,7 +2,7 @@
 
 import zipfile
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -117,17 +117,11 @@ def _read(path: Path, field: str, _changed: int) -> FieldModel:
     raise BynameError(f"{path}: this model has format {version}, from a newer byname. Upgrade byname.")
 
 
-@cache
-def _shipped(field: str) -> FieldModel:
-    return _read(SHIPPED, field, 0)
-
-
 def load_model(field: str, path: PathLike | None = None) -> FieldModel:
     """One field's model: the shipped one, or that in a file made by `byname train variants`."""
     if field not in FIELDS:
         raise BynameError(f'"{field}" is not a field. Use given or surname.')
-    if path is None:
-        return _shipped(field)
+    path = path or SHIPPED
     if not Path(path).is_file():
         raise BynameError(f"{path}: there is no such file. Make a model with `byname train variants`.")
     return _read(Path(path), field, Path(path).stat().st_mtime_ns)

@@ -164,5 +164,7 @@ def refine(kind: Kinds, left: Terms, a: Ids, right: Terms, b: Ids) -> Kinds:
     misread = ~skeleton & (fewer > 0) & (shape | (more == 1))
     contracted = (fewer == 0) & (more > 2) & (differ.start > 1)
     return np.select(
-        [spelled & misread, spelled & contracted], [Kind.MISREADING, Kind.ABBREVIATION], kind
+        [spelled & misread, spelled & contracted, (kind == Kind.INFLECTION) & sound],
+        [Kind.MISREADING, Kind.ABBREVIATION, Kind.SPELLING],
+        kind,
     ).astype(np.uint8)

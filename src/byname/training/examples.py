@@ -10,6 +10,7 @@ from byname import data
 from byname.catalog import shipped
 from byname.names.normalize import fold_column
 from byname.nets import candidates
+from byname.nets.pieces import PLAUSIBLE
 from byname.nets.ranges import Floats, Ids, pack, unpack
 from byname.nets.spellings import Spellings
 from byname.nets.terms import Terms
@@ -56,9 +57,9 @@ def catalog_pairs(field: str) -> pl.DataFrame:
     standards = shipped.forms(field).filter(kind="standard", language=shipped.ENGLISH)["text"].unique().sort()
     terms = Terms.of(standards.to_list(), field, compose=False)
     a, b = np.triu_indices(len(standards), 1)
-    unrelated = candidates.alike(terms.spellings, a, terms.spellings, b, candidates.CLOSE)
+    unrelated = candidates.alike(terms.spellings, a, terms.spellings, b, candidates.NARROW)
     shared = shared_readings(terms, a, terms, b)
-    unrelated[shared.pair[shared.weight > 0]] = False
+    unrelated[shared.pair[shared.weight > PLAUSIBLE]] = False
     apart = pl.DataFrame({"a": standards[a[unrelated]], "b": standards[b[unrelated]], "match": 0.0})
     return (
         clean_pairs(pl.concat([entries.select(a="head", b="text", match=1.0), apart])).unique().sort(pl.all())

@@ -1,6 +1,7 @@
 """Rebuilding every shipped table and model from the public data sets."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +14,14 @@ from byname.names.frequencies import frequencies
 from byname.nets import Lexicon
 from byname.nets.anchors import derive_anchors
 from byname.nets.known import derive_known
-from byname.nets.model import FIELDS, save_model
+from byname.nets.model import FIELDS, load_model, save_model
 from byname.nets.prepared import Arrays, store
 from byname.nicknames import nickname_pairs
 from byname.training.frequencies import build_frequencies
 from byname.training.groups import spelling_groups
 from byname.training.nicknames import rebuild_nickname_models
 from byname.training.own_model import labelled_pairs
-from byname.training.variants import fit_variants
+from byname.training.variants import fit_affinity, fit_label
 
 NAME_LISTS = {"given": "givenname_common.txt", "surname": "surname_common.txt"}
 # Spelling groups are learned among this many of the commonest names.
@@ -40,12 +41,19 @@ def _write_lines(path: Path, heading: str, table: pl.DataFrame) -> None:
         draft.write_bytes(f"# {heading}\n{table.write_csv(separator=chr(9), float_precision=2)}".encode())
 
 
+def refit(path: Path, field: str, pairs: pl.DataFrame, vocabulary: list[str]) -> None:
+    """Fit one field of the model at `path`. The judge of weights is stored first, as the other reads names by it."""
+    model = {name: load_model(name, path) for name in FIELDS}
+    model[field] = replace(model[field], affinity=fit_affinity(pairs, field, vocabulary))
+    save_model(model, path, force=True)
+    model[field] = replace(model[field], label=fit_label(pairs, field))
+    save_model(model, path, force=True)
+
+
 def rebuild_spelling_model(data: Path, target: Path) -> None:
-    pairs = {field: labelled_pairs(data / "ancestry_pairs" / f"{field}.csv").drop_nulls() for field in FIELDS}
-    model = {
-        field: fit_variants(pairs[field], field, vocabulary=common_names(data, field)) for field in FIELDS
-    }
-    save_model(model, target / "nets" / "spelling.npz", force=True)
+    for field in FIELDS:
+        pairs = labelled_pairs(data / "ancestry_pairs" / f"{field}.csv").drop_nulls()
+        refit(target / "nets" / "spelling.npz", field, pairs, common_names(data, field))
 
 
 def rebuild_guessed_nicknames(data: Path, target: Path) -> None:

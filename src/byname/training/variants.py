@@ -26,6 +26,8 @@ FOLDS = 3
 HIDDEN_UNITS = 16
 # Made-up misreadings for each labelled match.
 MISREADINGS_PER_MATCH = 0.08
+# A catalog entry counts as this many labelled pairs: entries lie further apart than the pairs that people compare.
+CATALOG_IMPORTANCE = 0.2
 # How often two records of one person differ in the spelling of a name. It sets the scale of the weights.
 SPELLING_RATE = 0.2
 
@@ -37,7 +39,9 @@ def _network(seen: Floats, examples: Examples) -> list[Floats]:
     network = networks.MLPClassifier(
         (HIDDEN_UNITS,), alpha=0.1, batch_size=512, warm_start=True, random_state=0
     )
-    with warnings.catch_warnings(action="ignore"):
+    # On one thread the sums are the same on every run, and for layers this small they are quicker too.
+    one_thread = import_extra("threadpoolctl", extra="train").threadpool_limits(1)
+    with warnings.catch_warnings(action="ignore"), one_thread:
         # Small last steps settle the network where large ones leave it wandering.
         for passes, step in ((25, 0.005), (8, 0.0005)):
             network.set_params(max_iter=passes, learning_rate_init=step)
@@ -77,10 +81,12 @@ def _scaled(judge: Judge, field: str) -> Judge:
     return replace(judge, output_bias=judge.output_bias + np.float32(np.log(SPELLING_RATE / rate)))
 
 
-def _numbered(pairs: pl.DataFrame, others: Sequence[str], field: str) -> tuple[Terms, Ids, Ids]:
+def _numbered(
+    pairs: pl.DataFrame, others: Sequence[str], field: str, *, compose: bool
+) -> tuple[Terms, Ids, Ids]:
     texts = pl.concat([pairs["a"], pairs["b"], pl.Series(others, dtype=pl.String)]).unique().sort()
     a, b = (texts.search_sorted(pairs[column]).to_numpy().astype(np.intp) for column in "ab")
-    return Terms.of(texts.to_list(), field, compose=False), a, b
+    return Terms.of(texts.to_list(), field, compose=compose), a, b
 
 
 def _with_misreadings(pairs: pl.DataFrame) -> pl.DataFrame:
@@ -97,7 +103,7 @@ def fit_affinity(
     pairs: pl.DataFrame, field: str, vocabulary: Sequence[str], start: Judge | None = None
 ) -> Judge:
     """The judge of weights: it tells the matches from the names of the `vocabulary` that look like them."""
-    terms, a, b = _numbered(_with_misreadings(pairs).filter(match=1), vocabulary, field)
+    terms, a, b = _numbered(_with_misreadings(pairs).filter(match=1), vocabulary, field, compose=False)
     examples = among_look_alikes(terms.spellings, a, b)
     return _scaled(_judge(terms, examples, examples.importance == 1, None, start), field)
 
@@ -106,9 +112,10 @@ def fit_label(pairs: pl.DataFrame, field: str, start: Judge | None = None) -> Ju
     """The judge of probabilities: it tells the pairs labelled as matches from those labelled as none."""
     spelled = _with_misreadings(pairs)
     table = pl.concat([spelled, catalog_pairs(field)])
-    terms, a, b = _numbered(table, [], field)
-    examples = Examples(a, b, table["match"].to_numpy(), np.ones(len(table)))
-    return _judge(terms, examples, np.arange(len(table)) < len(spelled), context(terms, a, terms, b), start)
+    terms, a, b = _numbered(table, [], field, compose=True)
+    match, labelled = table["match"].to_numpy(), np.arange(len(table)) < len(spelled)
+    examples = Examples(a, b, match, np.where(labelled | (match == 0), 1, CATALOG_IMPORTANCE))
+    return _judge(terms, examples, labelled, context(terms, a, terms, b), start)
 
 
 def fit_variants(
