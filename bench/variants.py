@@ -65,16 +65,18 @@ def parish(data):
         row(label, len(part), *(f"{part[column].mean():.1%}" for column in ("standards", "all", "peer")))
 
 
+def jaro_winkler_neighbours(queries, among):
+    cut = {"scorer": JaroWinkler.similarity, "score_cutoff": 0.85, "dtype": np.uint8, "workers": -1}
+    return [process.cdist(part, among, **cut).nonzero() for part in np.array_split(queries, 20)]
+
+
 def speed(data, sizes):
     names = common_names(data, "surname")
     heading("Variants of surnames", "byname s", "RapidFuzz s", "Ratio")
     for asked, listed in sizes:
         queries, among = names[1000 : 1000 + asked], names[:listed]
         _, ours = best_of(1, byname.variants, queries, field="surname", among=among, top=None)
-        cut = {"scorer": JaroWinkler.similarity, "score_cutoff": 0.85, "dtype": np.uint8, "workers": -1}
-        _, theirs = best_of(
-            1, lambda: [process.cdist(part, among, **cut).nonzero() for part in np.array_split(queries, 20)]
-        )  # noqa: B023
+        _, theirs = best_of(1, jaro_winkler_neighbours, queries, among)
         row(f"{asked:,} among {listed:,}", f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}x")
 
 

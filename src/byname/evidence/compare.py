@@ -18,7 +18,7 @@ from byname.nets.pieces import compare_pieces, likelier_field, piece_texts
 from byname.records import Records
 from byname.records.model import KIN, PIECES, people_frame
 
-# The odds, as a weight, that two whole names put side by side are one person's before they are read: one in 30.
+# The odds, as a weight, that two whole names put side by side are one person's before they are read: 1 in 32.
 PRIOR = -5.0
 
 

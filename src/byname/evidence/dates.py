@@ -111,7 +111,7 @@ class Years:
 
     @cached_property
     def _shares(self) -> Floats:
-        return (self.counts + PRIOR_RECORDS / SPAN_YEARS) / (self.counts.sum() + PRIOR_RECORDS)
+        return np.asarray((self.counts + PRIOR_RECORDS / SPAN_YEARS) / (self.counts.sum() + PRIOR_RECORDS))
 
     @cached_property
     def bits(self) -> Floats:
@@ -126,7 +126,7 @@ class Years:
 
     def between(self, first: Ids, last: Ids) -> Floats:
         total = np.cumsum(self._shares)
-        return np.minimum(total[last] - total[first] + self._shares[first], 1)
+        return np.asarray(np.minimum(total[last] - total[first] + self._shares[first], 1))
 
 
 def _by_year(x: Ids, y: Ids, gap: Ids, bits: Floats, years: Years) -> tuple[Ids, Floats]:

@@ -161,7 +161,7 @@ def observe_piece(
 ) -> Observed:
     """The main (0) or the second (1) pair of pieces as a comparison. A third that agrees adds to the second."""
     both = np.flatnonzero((aligned.left[piece] >= 0) & (aligned.right[piece] >= 0))
-    a, b, weight, kind = (array[piece].take(both) for array in aligned[1:5])  # type: ignore[index]
+    a, b, weight, kind = (array[piece].take(both) for array in aligned[1:5])
     level = name_levels(weight, kind, terms[0], a, terms[1], b)
     more = np.maximum(aligned.weight[2], 0) if piece else aligned.discount
     surprise = weight - _NET_BITS.take(level) + more.take(both)

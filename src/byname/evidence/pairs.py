@@ -122,7 +122,8 @@ class Evidence:
                 # A family's shared surname counts once.
                 for earlier in counted:
                     pieces = [
-                        p.without((p.left == earlier.left) | (p.right == earlier.right)) for p in pieces
+                        p.without(np.asarray((p.left == earlier.left) | (p.right == earlier.right)))
+                        for p in pieces
                     ]
                 counted += pieces
             yield from pieces if left.terms[1].max(initial=-1) >= 0 else pieces[:1]

@@ -73,7 +73,7 @@ class Places(NamedTuple):
         return cls(nodes, parts, shares)
 
     def own_shares(self, places: Ids) -> Floats:
-        return self.shares[places, np.count_nonzero(self.nodes[places], 1) - 1]
+        return np.asarray(self.shares[places, np.count_nonzero(self.nodes[places], 1) - 1])
 
 
 def _agreement(left: Places, a: Ids, right: Places, b: Ids) -> tuple[Ids, Floats]:

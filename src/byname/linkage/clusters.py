@@ -37,7 +37,7 @@ class _Ties(NamedTuple):
     b: Ids
     best: Floats
     total: Floats
-    count: Floats
+    weighed: Floats
     barred: Flags
 
     def between(self, groups: Ids) -> "_Ties":
@@ -54,7 +54,7 @@ class _Ties(NamedTuple):
 
     def bits(self, sizes: Ids) -> Floats:
         pairs = sizes[self.a] * sizes[self.b]
-        mean = (self.total + UNWEIGHED_BITS * (pairs - self.count)) / pairs
+        mean = (self.total + UNWEIGHED_BITS * (pairs - self.weighed)) / pairs
         part = BEST_PART / np.sqrt(np.minimum(sizes[self.a], sizes[self.b]))
         mixed = np.where(pairs == 1, self.best, part * self.best + (1 - part) * mean)
         return np.where(self.barred, -np.inf, mixed)

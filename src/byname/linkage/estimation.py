@@ -106,7 +106,7 @@ class OnePool:
 
     def probabilities(self, edges: Edges, bits: Floats, *, last: bool) -> Floats:
         odds = rivals.odds_of(bits)
-        return odds / (1 + odds)
+        return np.asarray(odds / (1 + odds))
 
 
 class Estimate(NamedTuple):

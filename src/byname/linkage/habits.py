@@ -1,4 +1,4 @@
-"""A collection's own habits: the spellings, and the places, that its confident links show to stand for each other."""
+"""A collection's own habits: the spellings and places that its confident links show to stand for each other."""
 
 import numpy as np
 

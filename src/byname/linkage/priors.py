@@ -28,7 +28,7 @@ def strata(profiles: Profiles) -> Ids:
     unknown = np.full(profiles.size, -1)
     sex = profiles.codes.get("sex", unknown).astype(np.int32)
     period = profiles.dates["birth"].years() // PERIOD_YEARS if "birth" in profiles.dates else unknown
-    return sex % SHAPE[0] * SHAPE[1] + period % SHAPE[1]
+    return np.asarray(sex % SHAPE[0] * SHAPE[1] + period % SHAPE[1])
 
 
 def count_strata(stratum: Ids, probability: Floats | None = None) -> Floats:
@@ -51,13 +51,13 @@ class Prior:
         records, matched = self.records[side], self.matched[side]
         overall = (matched.sum() + 1) / (records.sum() + 2)
         share = np.minimum((matched + PRIOR_RECORDS * overall) / (records + PRIOR_RECORDS), MOST_MATCHED)
-        return np.log2(share / (1 - share))
+        return np.asarray(np.log2(share / (1 - share)))
 
     def _commoner_among_matches(self, axis: int) -> Floats:
         """For each sex or period, how many bits less its agreement says, as it is commoner among the matched."""
         records, matched = (
-            sum(counts).reshape(SHAPE).sum(1 - axis)[:-1] for counts in (self.records, self.matched)
-        )  # type: ignore[union-attr]
+            np.add(*counts).reshape(SHAPE).sum(1 - axis)[:-1] for counts in (self.records, self.matched)
+        )
         # The weight of agreeing in sex assumes that there are as many women as men.
         assumed = records / max(records.sum(), 1) + 1e-9 if axis else np.full(len(records), 0.5)
         return np.append(
@@ -67,7 +67,7 @@ class Prior:
     def weights(self, left: Ids, right: Ids) -> Floats:
         """The log odds for pairs whose records are in the strata `left` and `right`."""
         if not self.one_to_one:
-            return self._odds(0).take(left) - np.log2(self.records[1].sum())
+            return np.asarray(self._odds(0).take(left) - np.log2(self.records[1].sum()))
         odds: Floats = (
             self._odds(0).take(left) + self._odds(1).take(right) - np.log2(self.matched[0].sum() + 1)
         )

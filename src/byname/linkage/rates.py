@@ -49,7 +49,7 @@ def _spread_of_net(lexicon: Lexicon) -> Floats:
         implied = np.bincount(level, share[found.name] * 2**found.weight, len(spread)) / SAMPLE
         variants = slice(names.CATALOGUED, names.UNLIKE)
         spread[variants] = np.maximum(implied / names.NET_RATES, 0.5)[variants]
-    return np.r_[spread, spread[1:]]
+    return np.asarray(np.r_[spread, spread[1:]])
 
 
 @dataclass(frozen=True)

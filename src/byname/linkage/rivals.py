@@ -22,7 +22,7 @@ def _others(rows: Ids, values: Floats) -> Floats:
 
 
 def many_to_one(a: Ids, odds: Floats) -> Floats:
-    return odds / (odds + _others(a, odds))
+    return np.asarray(odds / (odds + _others(a, odds)))
 
 
 def one_to_one(

@@ -62,7 +62,7 @@ def signatures(names: Spellings) -> Hashes:
 
 def postings(hashes: Hashes, valid: NDArray[np.bool_]) -> Hashes:
     """The valid entries of a [name, entry] array: a hash in the upper 32 bits, the name in the lower."""
-    return hashes[valid] * POWERS[0] & ~_ID | np.nonzero(valid)[0].astype(np.uint64)
+    return np.asarray(hashes[valid] * POWERS[0] & ~_ID | np.nonzero(valid)[0].astype(np.uint64))
 
 
 def sharing(wanted: Hashes, listed: Hashes) -> Iterator[tuple[Ids, Ids]]:

@@ -46,4 +46,4 @@ def probability(
     chance[by_rule] = np.maximum(chance[by_rule], PARTIAL_RATE)
     chance[(left.text[a] == right.text[b]) | (kind == Kind.USER)] = 1
     chance[chosen(choices(field).vetoed, left, a, right, b)] = 0
-    return chance
+    return np.asarray(chance)

@@ -29,7 +29,7 @@ def run_starts(values: NDArray[np.generic]) -> Ids:
 def ranks(groups: Ids) -> Ids:
     """Each item's place, from 0, in its run of equal `groups`."""
     starts = run_starts(groups)
-    return np.arange(len(groups)) - np.repeat(starts, np.diff(starts, append=len(groups)))
+    return np.asarray(np.arange(len(groups)) - np.repeat(starts, np.diff(starts, append=len(groups))))
 
 
 def distinct(values: Ids) -> Ids:
@@ -49,7 +49,7 @@ def chunks(counts: Ids, size: int, *, groups: Ids) -> list[slice]:
 
 def pack(a: Ids, b: Ids) -> Ids:
     """Each pair of numbers as one, which sorts by the first and then the second."""
-    return a.astype(np.int64, copy=False) << 32 | b
+    return np.asarray(a.astype(np.int64, copy=False) << 32 | b)
 
 
 def unpack(pairs: Ids) -> tuple[Ids, Ids]:

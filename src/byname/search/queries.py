@@ -13,6 +13,7 @@ from byname.evidence.profiles import SEXES, Profiles, name_forms
 from byname.names import Name, parse_name
 from byname.nets.model import FIELDS
 from byname.nets.pieces import check_sex
+from byname.nets.ranges import Ids
 from byname.nets.spellings import MAX_TEXT
 from byname.places import Place, resolve
 from byname.records import Records
@@ -165,7 +166,7 @@ def as_profiles(queries: Sequence[Query]) -> Asked:
     dates: dict[str, Dates] = defaultdict(
         lambda: Dates(np.full(size, EARLIEST, np.int32), np.full(size, LATEST, np.int32))
     )
-    places = defaultdict(lambda: np.full(size, -1, np.int32))
+    places: dict[str, Ids] = defaultdict(lambda: np.full(size, -1, np.int32))
     for row, query in enumerate(queries):
         for owner, field, name, role, position, text in query.words:
             term = texts[field].setdefault(text[:MAX_TEXT], len(texts[field]))

@@ -132,7 +132,7 @@ def _logistic(
     fitted: Floats = optimize.minimize(
         loss, start / scale, jac=True, method="L-BFGS-B", options={"maxiter": 60}
     ).x
-    return fitted * scale
+    return np.asarray(fitted * scale)
 
 
 def fit_edit_costs(
