@@ -73,6 +73,9 @@ def _describes(aside: Word, after: list[Word]) -> bool:
     """Whether brackets hold a rank or an epithet rather than a name: "(Earl of Kent)", "(King) of Wessex"."""
     if any(inner.role("particles") == "byname" or is_affix(inner) for inner in aside.inside):
         return True
+    # Sir is a surname too, but nobody's nickname.
+    if any(inner.role("titles") == "personal" and inner.entries["titles"].also == "surname" for inner in aside.inside):
+        return True
     ranks = ["titles" in inner.entries for inner in aside.inside if inner.is_name]
     has_realm = bool(after) and after[0].role("particles") == "byname"
     return bool(ranks) and all(ranks) and (len(ranks) > 1 or has_realm or aside.trails)

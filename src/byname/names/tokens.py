@@ -40,6 +40,8 @@ _REPAIRS = [
     for pattern, replacement in [
         (rf'^([OoDd])"(?={_LETTER})', r"\1'"),
         (rf"^[{_APOSTROPHES}](.{{2,}})[{_APOSTROPHES}]$", r'"\1"'),
+        # Children without names are numbered: "Son_2".
+        (rf"(?<={_LETTER})(\.?)_\d+$", r"\1"),
         # Unread letters: "B[?]rnes", "Bar[...]", and FreeREG's "B_{2,3}s".
         (rf"[\[(]\?[\])](?={_LETTER})", "_"),
         (rf"_\{{\d*,?\d*\}}|(?<={_LETTER})\[[-.…*]+\]|\[[-.…*]+\](?={_LETTER})", "*"),

@@ -55,12 +55,19 @@ def read_names(parts: list[tuple[str, pl.Series]], regions: pl.Series | None) ->
 
     nothing = parts[0][1].clear(len(parts[0][1]))
     result = {key: _each_once(written[key] or [nothing]) for key in ("given", "patronymic", "surname")}
-    result["name"] = joined([cells for key, cells in result.items() if written[key]] or [nothing])
+    result["name"] = whole_name(result["given"], result["patronymic"], result["surname"])
     result |= {key: first_known(written[key] or [nothing]) for key in ("sex", "suffix")}
     del result["patronymic"]
     found = pl.concat(pieces)
     first = pl.Series("name", [0], pl.UInt16).new_from_index(0, found.height)
     return Names(result, found.insert_column(PIECES.names().index("name"), first))
+
+
+def whole_name(given: pl.Series, patronymic: pl.Series, surname: pl.Series) -> pl.Series:
+    """The name as it is shown. A Nordic patronymic is among the surnames already; an East Slavic one is not."""
+    if patronymic.count():
+        patronymic = patronymic.set(surname.str.contains(patronymic, literal=True).fill_null(False), None)
+    return joined([cells for cells in (given, patronymic, surname) if cells.count()] or [given])
 
 
 def _parse(cells: pl.Series, field: str | None, regions: pl.Series | None) -> ParsedColumn:

@@ -15,6 +15,14 @@ from byname.records.tables import frame_table, open_table
 TREES = (".ged", ".gedcom", ".gdz", ".zip")
 
 
+def each_source(sources: Any) -> list[Any]:
+    """One source, or a list of them, as a list. A list of rows is one table."""
+    if not isinstance(sources, list | tuple):
+        return [sources]
+    cells = [cell for row in sources[:1] if isinstance(row, dict) for cell in row.values()]
+    return list(sources) if all(isinstance(cell, list) for cell in cells) else [sources]
+
+
 def read(
     source: Any,
     *,

@@ -9,12 +9,12 @@ from byname.errors import BynameError
 from byname.files import PathLike
 from byname.names import OWNER, ROLE, parse_column
 from byname.places import REGIONS, resolve_column
-from byname.records.cells import first_known, joined
+from byname.records.cells import first_known
 from byname.records.dates import parse_date_column
 from byname.records.events import births_from_ages, date_columns, first_dated, place_columns, read_dates
 from byname.records.gedcom import read_gedcom
 from byname.records.model import EVENTS, KIN, PIECES, Records, people_frame
-from byname.records.naming import implied_surnames, in_order, with_role
+from byname.records.naming import implied_surnames, in_order, whole_name, with_role
 from byname.records.rows import first_of_run, place_in_run, places_of
 
 # The columns of a tree that make its `table`.
@@ -112,7 +112,7 @@ def _names(names: pl.DataFrame, regions: pl.Series) -> tuple[dict[str, pl.Series
     pieces = with_role(parsed.pieces.hstack(lines), pl.col("typed")).select(PIECES.names())
 
     written = parsed.cells.with_columns(
-        names["row"], name=joined([parsed.cells[part] for part in ("given", "patronymic", "surname")])
+        names["row"], name=whole_name(*parsed.cells.select("given", "patronymic", "surname"))
     )
     first = written.filter(pl.col("name").is_not_null() | pl.col("sex").is_not_null()).unique(
         "row", keep="first"
