@@ -54,7 +54,7 @@ NEAR_YEARS = 5
 @cache
 def date_comparison(event: str) -> Comparison:
     def level(label: str, rate: float, group: int, among_siblings: float | None) -> Level:
-        return Level(label, rate, group, among_siblings if event == "birth" else None)
+        return Level(label, rate, group, among_siblings if event == "birth" else None, label == "far apart")
 
     levels = []
     for group in (0, 1):

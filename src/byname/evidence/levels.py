@@ -24,14 +24,14 @@ class Level(NamedTuple):
     group: int = 0
     # The level's rate among siblings; None if they agree only by chance.
     sibling_rate: float | None = None
+    # Were the rate of a plain contradiction free to rise, it would rise until namesakes were one person.
+    contradicts: bool = False
 
 
 @dataclass(frozen=True)
 class Comparison:
     name: str
     levels: tuple[Level, ...]
-    # Siblings agree in this as often as one person's records do.
-    family: bool = False
     # The rates are a rule, not something to estimate.
     fixed: bool = False
     # For a comparison of names, whether they are given names or surnames.
@@ -40,6 +40,11 @@ class Comparison:
     @cached_property
     def rates(self) -> Floats:
         return np.array([1.0, *(level.rate for level in self.levels)])
+
+    @cached_property
+    def highest_rates(self) -> Floats:
+        contradicts = [False, *(level.contradicts for level in self.levels)]
+        return np.where(contradicts, np.minimum(4 * self.rates, self.rates + 0.1), 1)
 
     @cached_property
     def groups(self) -> Ids:

@@ -41,24 +41,23 @@ def _levels(different: float, group: int, siblings: bool) -> tuple[Level, ...]:
     rates = [*(NET_RATES[1:UNLIKE] * (1 - different) / (1 - DIFFERENT_RATE)).tolist(), different]
     kin = [*(NET_RATES[1:SIMILAR_SPELLING] * NAMESAKES).tolist(), None, None, None]
     whole = (
-        Level(label, rate, group, among_siblings if siblings else None)
+        Level(label, rate, group, among_siblings if siblings else None, label == "different")
         for label, rate, among_siblings in zip(_LABELS, rates, kin, strict=True)
     )
     return (
         *whole,
         Level("fits", 0.97 - different, group + 1),
-        Level("different", different + 0.03, group + 1),
+        Level("different", different + 0.03, group + 1, contradicts=True),
     )
 
 
 @cache
-def name_comparison(name: str, different: float = DIFFERENT_RATE, *, family: bool = False) -> Comparison:
+def name_comparison(name: str, different: float = DIFFERENT_RATE) -> Comparison:
     """For a piece that two records of one person give as wholly `different` at this rate."""
     levels = _levels(different, 0, siblings=name == "given name")
     return Comparison(
         name,
         (*levels, *_levels(max(CHANGED_RATE, different), 2, siblings=False)),
-        family,
         field="surname" if "surname" in name else "given",
     )
 

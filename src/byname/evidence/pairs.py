@@ -19,18 +19,18 @@ from byname.nets.ranges import Flags, Floats, Ids, numbered, pack, unpack
 from byname.nets.terms import Terms
 from byname.nets.weights import DIFFERENT_RATE, Kinds, weigh
 
-# For each name of a record: its main comparison, how often two records of one person give wholly different
-# names there, and whether siblings share it. People remarry, and records name different children.
+# For each name of a record: its main comparison, and how often two records of one person give wholly different
+# names there. People remarry, and records name different children.
 NAMES = {
-    "self given": ("given name", DIFFERENT_RATE, False),
-    "self surname": ("surname", DIFFERENT_RATE, True),
-    "father given": ("father's given name", 0.03, True),
-    "father surname": ("father's surname", 0.05, True),
-    "mother given": ("mother's given name", 0.05, True),
-    "mother surname": ("mother's surname", 0.15, True),
-    "spouse given": ("spouse's given name", 0.15, False),
-    "spouse surname": ("spouse's surname", 0.2, False),
-    "child given": ("child's given name", 0.3, False),
+    "self given": ("given name", DIFFERENT_RATE),
+    "self surname": ("surname", DIFFERENT_RATE),
+    "father given": ("father's given name", 0.03),
+    "father surname": ("father's surname", 0.05),
+    "mother given": ("mother's given name", 0.05),
+    "mother surname": ("mother's surname", 0.15),
+    "spouse given": ("spouse's given name", 0.15),
+    "spouse surname": ("spouse's surname", 0.2),
+    "child given": ("child's given name", 0.3),
 }
 SEX = Comparison("sex", (Level("same", 0.995, 0, 0.5), Level("different", 0.005, 0, 0.5)))
 SUFFIX = Comparison("junior or senior", (Level("same", 0.9), Level("different", 0.1)))
@@ -99,7 +99,7 @@ class Evidence:
     def of_names(self, a: Ids, b: Ids) -> Iterator[Observed]:
         counted: list[Observed] = []
         patronymic = np.zeros(len(a), bool)
-        for key, (name, different, family) in NAMES.items():
+        for key, (name, different) in NAMES.items():
             left, right = self.left.profiles.forms.get(key), self.right.profiles.forms.get(key)
             if left is None or right is None:
                 continue
@@ -107,11 +107,9 @@ class Evidence:
             aligned = align(left, a, right, b, self.weighers[field], field)
             terms = self.left.terms[field], self.right.terms[field]
             changeable = self._women(a, b) if key == "self surname" else None
-            main = observe_piece(
-                name_comparison(name, different, family=family), aligned, 0, len(a), terms, changeable
-            )
+            main = observe_piece(name_comparison(name, different), aligned, 0, len(a), terms, changeable)
             second = "middle name" if key == "self given" else name.replace(field, f"second {field}")
-            comparison = name_comparison(second, max(different, names.MIDDLE_DIFFERENT_RATE), family=family)
+            comparison = name_comparison(second, max(different, names.MIDDLE_DIFFERENT_RATE))
             pieces = [main, observe_piece(comparison, aligned, 1, len(a), terms)]
             if key == "self surname":
                 patronymic[aligned.pair] = left.role[aligned.left_form] == ROLES["patronymic"]

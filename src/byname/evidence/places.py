@@ -29,9 +29,7 @@ def place_comparison(name: str) -> Comparison:
     moved = MOVED.get(name, OTHERWISE_DIFFERENT)
     stayed = 1 - 2 * moved
     levels = Level("same", 0.8 * stayed), Level("one within the other", 0.2 * stayed), Level("nearby", moved)
-    return Comparison(
-        name, (*levels, Level("different", moved)), family=name in ("birth place", "event place")
-    )
+    return Comparison(name, (*levels, Level("different", moved)))
 
 
 def _hash(text: str) -> int:

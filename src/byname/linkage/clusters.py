@@ -16,6 +16,8 @@ MOST_NEIGHBOURS = 10
 BEST_PART = 0.7
 # In that mean, no pair counts for more or less than this, and a pair that was never weighed for the third.
 MOST_BITS, LEAST_BITS, UNWEIGHED_BITS = 15.0, -15.0, -4.0
+# Groups stay apart when this share of their pairs clash, however alike the others are.
+MOST_CLASHING = 0.5
 # Two groups that both resemble a third are rivals when their own log odds are below this.
 UNLIKE_BITS = -6.0
 
@@ -38,6 +40,7 @@ class _Ties(NamedTuple):
     best: Floats
     total: Floats
     weighed: Floats
+    clashing: Floats
     barred: Flags
 
     def between(self, groups: Ids) -> "_Ties":
@@ -49,15 +52,15 @@ class _Ties(NamedTuple):
         pairs, place = numbered(pack(np.minimum(x, y), np.maximum(x, y))[kept])
         best = np.full(len(pairs), -np.inf)
         np.maximum.at(best, place, self.best[kept])
-        total, count, barred = (np.bincount(place, values[kept], len(pairs)) for values in self[3:])
-        return _Ties(*unpack(pairs), best, total, count, barred > 0)
+        total, count, clashing, barred = (np.bincount(place, values[kept], len(pairs)) for values in self[3:])
+        return _Ties(*unpack(pairs), best, total, count, clashing, barred > 0)
 
     def bits(self, sizes: Ids) -> Floats:
         pairs = sizes[self.a] * sizes[self.b]
         mean = (self.total + UNWEIGHED_BITS * (pairs - self.weighed)) / pairs
         part = BEST_PART / np.sqrt(np.minimum(sizes[self.a], sizes[self.b]))
         mixed = np.where(pairs == 1, self.best, part * self.best + (1 - part) * mean)
-        return np.where(self.barred, -np.inf, mixed)
+        return np.where(self.barred | (self.clashing >= MOST_CLASHING * pairs), -np.inf, mixed)
 
 
 def _choices(ties: _Ties, bits: Floats, least: float) -> tuple[Ids, Ids, Floats]:
@@ -91,7 +94,7 @@ def _connected(a: Ids, b: Ids, size: int) -> Ids:
 
 
 def cluster(
-    size: int, a: Ids, b: Ids, bits: Floats, *, same: Flags, barred: Flags, least: float
+    size: int, a: Ids, b: Ids, bits: Floats, *, same: Flags, clashing: Flags, barred: Flags, least: float
 ) -> tuple[Ids, Floats]:
     """Each record's group, named by its first record; and the probability of each join that was made.
 
@@ -100,7 +103,9 @@ def cluster(
     """
     groups, joins = _connected(a[same], b[same], size), []
     joins.append(np.ones(np.count_nonzero(groups != np.arange(size))))
-    ties = _Ties(a, b, bits, np.clip(bits, LEAST_BITS, MOST_BITS), np.ones(len(a)), barred).between(groups)
+    ties = _Ties(a, b, bits, np.clip(bits, LEAST_BITS, MOST_BITS), np.ones(len(a)), clashing, barred).between(
+        groups
+    )
     while len(ties.a):
         chooser, chosen, chance = _choices(ties, ties.bits(np.bincount(groups, minlength=size)), least)
         back = find(chooser, chosen)

@@ -14,19 +14,22 @@ from byname.evidence.collection import Collection, add_tallies, tally
 from byname.evidence.pairs import Evidence
 from byname.files import PathLike
 from byname.linkage import rivals
-from byname.linkage.clusters import closing_pairs, cluster
+from byname.linkage.clusters import UNLIKE_BITS, closing_pairs, cluster
 from byname.linkage.decisions import Verdicts, verdicts_on
 from byname.linkage.estimation import Estimate, OnePool, estimate
 from byname.linkage.outcome import Linkage, Status, Summary
-from byname.linkage.pool import Pool, check_common_names, read_side
+from byname.linkage.pool import Pool, check_common_names, read_sides
 from byname.linkage.routes import candidate_pairs
 from byname.linkage.scoring import Edges, Progress, concatenated, least_weight, quietly, score_all
 from byname.linkage.tokens import Tokenizer
 from byname.nets.ranges import Flags, Ids, distinct, find, pack
 from byname.records import Records
+from byname.records.reading import each_source
 
 # Edges this many bits above the floor of `least_weight` are likely enough for their neighbours to be compared.
 LIKELY = 8.0
+# Two unlikely records clash when what speaks against them weighs this much. Otherwise they merely say too little.
+CLASH = -7.0
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,8 +88,10 @@ def resolve(
     probability = found.probability
     least = rivals.cut(probability, probability.sum(), precision)
     bits = found.total() + found.prior
+    against = sum(np.minimum(weight, 0) for weight in found.weights)
+    clashing = (bits < UNLIKE_BITS) & (against < CLASH)
     groups, joins = cluster(
-        size, edges.a, edges.b, bits, same=same, barred=different | relatives, least=least
+        size, edges.a, edges.b, bits, same=same, clashing=clashing, barred=different | relatives, least=least
     )
     together = groups[edges.a] == groups[edges.b]
     best, tied = rivals.leading(np.r_[edges.a, edges.b], np.r_[probability, probability])
@@ -143,13 +148,7 @@ def check_sources(sources: Sequence[str]) -> None:
 
 
 def _read_files(sources: Any) -> list[Records]:
-    several = isinstance(sources, list | tuple) and not any(
-        isinstance(row, dict) and all(map(np.isscalar, row.values())) for row in sources
-    )
-    listed = sources if several else [sources]
-    files = [
-        read_side(one, f"table {number}" if several else "table") for number, one in enumerate(listed, 1)
-    ]
+    files = read_sides(sources)
     check_sources([name for file in files for name in file.people["source"].unique()])
     check_common_names(files)
     return files
@@ -176,11 +175,8 @@ def find_duplicates(
     progress("Finding candidates")
     tokens = Tokenizer.of(collection).tokens(pool.profiles)
     pairs = candidate_pairs(tokens, tokens, (size, size), within=True)
-    evidence, floor, kin = (
-        Evidence.within(collection, pool.profiles, pool.profiles),
-        least_weight(size),
-        _relatives(pool),
-    )
+    evidence = Evidence.within(collection, pool.profiles, pool.profiles)
+    floor, kin = least_weight(size), _relatives(pool)
     edges = score_all(evidence, pairs, floor, distinct(np.r_[verdicts.decided(), kin]), progress)
     closing = unweighed_neighbours(edges, floor)
     edges = concatenated([edges, score_all(evidence, closing, floor, closing, progress)])
@@ -207,4 +203,4 @@ def dedupe(
     found = find_duplicates(
         sources, precision=precision, also=also, known=known, decisions=decisions, model=model
     )
-    return frame_like(found.clusters(), sources[0] if isinstance(sources, list | tuple) else sources)
+    return frame_like(found.clusters(), each_source(sources)[0])

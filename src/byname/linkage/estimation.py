@@ -22,7 +22,7 @@ SETTLING = 4
 MESSAGES, LAST_MESSAGES = 3, 25
 # Terms that come from more than the two records: a name, and the words for a gain and for a loss.
 HOUSEHOLD = ("household", "others of it are linked alike", "others of it are linked elsewhere")
-FAMILY = ("family", "", "could be a sibling's")
+FAMILY = ("family", "", "partly shared with relatives")
 
 
 class Contest(Protocol):
@@ -145,12 +145,13 @@ def estimate(
                 weights[place] = habit.raised(weights[place], votes)
             if homes:
                 further[HOUSEHOLD] = household_weights(edges.a, edges.b, homes, probability)
-        further[FAMILY] = rates.doubt(edges.observed, weights, contest.field_size)
+        kin = rates.as_kin(edges.observed, weights, contest.field_size)
+        further[FAMILY] = -np.log2(1 + sum(kin), dtype=float).astype(np.float32)
         result = Estimate(rates, weights, further, contest.prior(edges, probability), np.zeros(0))
         bits = np.minimum(result.total() + result.prior, rivals.MOST_BITS - 12)
         bits[same], bits[different] = rivals.MOST_BITS, -200
         probability = contest.probabilities(edges, bits, last=done == ROUNDS)
         probability[same], probability[different] = 1, 0
-        rates = rates.counted(edges.observed, probability, further[FAMILY], contest.seekers)
+        rates = rates.counted(edges.observed, probability, kin, contest.seekers)
     assert probability is not None
     return result._replace(probability=probability)

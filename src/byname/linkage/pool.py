@@ -12,6 +12,7 @@ from byname.evidence.collection import Collection
 from byname.evidence.profiles import Profiles
 from byname.nets.ranges import Ids
 from byname.records import Records, read
+from byname.records.reading import each_source
 from byname.records.tables import label_of
 
 
@@ -21,6 +22,11 @@ def read_side(source: Any, frame_name: str) -> Records:
     if not len(records := read(source, name=name)):
         raise BynameError(f"{name}: it holds no records, so there is nothing to link. Check the file.")
     return records
+
+
+def read_sides(sources: Any) -> list[Records]:
+    listed = each_source(sources)
+    return [read_side(one, f"table {n}" if len(listed) > 1 else "table") for n, one in enumerate(listed, 1)]
 
 
 def source_of(records: Records) -> str:

@@ -7,17 +7,12 @@ import numpy as np
 from byname.evidence import names
 from byname.evidence.collection import Collection
 from byname.evidence.levels import Observed
+from byname.linkage.kin import RELATIONS, SIBLING, likelihoods
 from byname.nets import Lexicon, candidates
 from byname.nets.ranges import Floats
 
 # The default rates count as this many matched pairs, so that 20 records are as safe as 20 million.
 PRIOR_PAIRS = 60
-# A record has at least this many siblings among the others. They share a surname, parents and a birthplace.
-SIBLINGS = 1.5
-# About this share of the pairs of siblings are alike enough to be weighed.
-SIBLINGS_SEEN = 0.6
-# Were the rate of wholly different given names free to rise, it would rise until siblings were one person.
-MOST_RENAMED = 0.08
 # Parents avoid giving two children one name, but not names that weigh as little as this (Ella and Isabella).
 LOOSE_BITS = 2.0
 # The names sampled to find how much weight the net spreads over a collection.
@@ -57,7 +52,8 @@ class Rates:
     # See `_spread_of_net`; by field.
     spread: dict[str, Floats]
     counts: Counts = field(default_factory=dict)
-    siblings: float = SIBLINGS
+    # How many of each of the `RELATIONS` a record has.
+    relatives: tuple[float, ...] = tuple(relation.least for relation in RELATIONS)
 
     @classmethod
     def default(cls, collection: Collection) -> "Rates":
@@ -69,17 +65,18 @@ class Rates:
             return comparison.rates
         counts = self.counts[comparison.name] + PRIOR_PAIRS * comparison.rates
         rates: Floats = counts / np.bincount(comparison.groups, counts)[comparison.groups]
-        if comparison.name == "given name":
-            rates[names.UNLIKE] = min(rates[names.UNLIKE], MOST_RENAMED)
-            rates[names.MISFITS] = min(rates[names.MISFITS], 2 * MOST_RENAMED)
-        return rates
+        return np.asarray(np.minimum(rates, comparison.highest_rates))
 
     def counted(
-        self, observed: list[Observed], probability: Floats, doubt: Floats, records: float
+        self, observed: list[Observed], probability: Floats, kin: list[Floats], records: float
     ) -> "Rates":
-        """The rates that these probabilities imply. Each of the `records` has its own siblings."""
-        siblings = float((1 - probability) @ (1 - np.exp2(doubt))) / SIBLINGS_SEEN / (records + PRIOR_PAIRS)
-        return Rates(self.spread, count_levels(observed, probability), max(siblings, SIBLINGS))
+        """The rates that these probabilities, and the odds of `as_kin`, imply for so many `records`."""
+        unmatched = (1 - probability) / (1 + sum(kin))
+        relatives = (
+            max(float(unmatched @ odds) / relation.seen / (records + PRIOR_PAIRS), relation.least)
+            for odds, relation in zip(kin, RELATIONS, strict=True)
+        )
+        return Rates(self.spread, count_levels(observed, probability), tuple(relatives))
 
     def _spread(self, seen: Observed) -> Floats | float:
         return self.spread[seen.comparison.field] if seen.comparison.field else 1.0
@@ -87,20 +84,16 @@ class Rates:
     def weights(self, observed: list[Observed]) -> list[Floats]:
         return [seen.weights(self.of(seen) / self._spread(seen)) for seen in observed]
 
-    def doubt(self, observed: list[Observed], weights: list[Floats], records: int) -> Floats:
-        """What it costs a pair, as a negative weight, that it may as well be two siblings.
+    def as_kin(self, observed: list[Observed], weights: list[Floats], records: int) -> list[Floats]:
+        """For each relation, each pair's odds of being such relatives rather than strangers among the `records`.
 
-        However rare a family's names are, only what is a person's own tells them from their siblings.
+        However rare a family's names are, only what is a person's own tells them from their relatives.
         """
-        as_siblings = np.full(len(weights[0]), np.log2(self.siblings / (records + self.siblings)), np.float32)
+        kin = likelihoods(observed, weights)
         for seen, weight in zip(observed, weights, strict=True):
-            rates = seen.comparison.sibling_rates
-            if seen.comparison.family:
-                as_siblings = as_siblings + weight
-            elif not np.isnan(rates).all():
+            if not np.isnan(rates := seen.comparison.sibling_rates).all():
                 own = np.nan_to_num(seen.weights(rates / self._spread(seen)), copy=False)
                 if seen.comparison.field:
                     np.maximum(own, np.minimum(LOOSE_BITS - weight, 0), out=own)
-                as_siblings = as_siblings + own
-        doubt: Floats = -np.log2(1 + np.exp2(np.minimum(as_siblings, 120)))
-        return doubt
+                kin[RELATIONS.index(SIBLING)] *= np.exp2(own)
+        return [odds * (count / (records + count)) for odds, count in zip(kin, self.relatives, strict=True)]

@@ -108,6 +108,9 @@ def _fits(a: bytes, b: bytes) -> bool:
     """Whether either name, with its unread letters, could be the other."""
     if len(a) == 1 or len(b) == 1:
         return a[:1] == b[:1]
+    # Some programs write the space within a name as an underscore.
+    if a.replace(b"_", b"") == b.replace(b"_", b"") and (b"_" in a[1:-1]) != (b"_" in b[1:-1]):
+        return True
     return fnmatchcase(b, a.replace(b"_", b"?")) or fnmatchcase(a, b.replace(b"_", b"?"))
 
 

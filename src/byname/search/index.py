@@ -21,6 +21,7 @@ from byname.nets.model import FIELDS
 from byname.nets.ranges import Ids, distinct, pack, unpack
 from byname.nets.weights import refine
 from byname.records import Records, read
+from byname.records.reading import each_source
 from byname.search import storage
 from byname.search.cards import shown
 from byname.search.contents import Contents, Fresh, Indexed, derivation
@@ -35,11 +36,6 @@ BATCH = 2000
 
 def _is_path(source: object) -> bool:
     return isinstance(source, str | os.PathLike)
-
-
-def _listed(sources: Any) -> list[Any]:
-    is_rows = isinstance(sources, list) and all(isinstance(row, dict) for row in sources)
-    return list(sources) if isinstance(sources, list | tuple) and not (sources and is_rows) else [sources]
 
 
 def _by_source(records: Records) -> Iterator[Records]:
@@ -73,9 +69,9 @@ class Index:
 
     @classmethod
     def build(cls, sources: Any, *, model: PathLike | None = None) -> Self:
-        """From a file, a frame, `Records` or an index, or a list of them. A later copy of a file replaces an earlier."""
+        """From a file, a frame, `Records` or an index, or a list of them. Of a file given twice the later counts."""
         parts: list[Fresh | Indexed] = []
-        for source in _listed(sources):
+        for source in each_source(sources):
             for part in _parts_of(source, len(parts) + 1):
                 parts = [earlier for earlier in parts if not earlier.source.is_same_file(part.source)] + [
                     part
@@ -103,7 +99,7 @@ class Index:
 
     def add(self, sources: Any) -> Self:
         """A new index with these sources too."""
-        return self.build([self, *_listed(sources)], model=self.contents.lexicons["given"].model)
+        return self.build([self, *each_source(sources)], model=self.contents.lexicons["given"].model)
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
         """Write one file. With `force` it replaces an older one, but only once it is whole."""

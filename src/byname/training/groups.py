@@ -15,7 +15,7 @@ from byname.evidence.collection import Collection, add_tallies, tally
 from byname.evidence.pairs import Evidence
 from byname.files import PathLike
 from byname.linkage.decisions import verdicts_on
-from byname.linkage.pool import Pool, read_side
+from byname.linkage.pool import Pool, read_sides
 from byname.nets import Lexicon, candidates
 from byname.nets.kinds import KIND_NAMES, Kind
 from byname.nets.model import FIELDS
@@ -24,6 +24,7 @@ from byname.nets.ranges import Flags, Floats, Ids, numbered, pack, unpack
 from byname.nets.terms import Terms
 from byname.nets.weights import refine, sex_gap, weigh
 from byname.records import Records
+from byname.records.reading import each_source
 
 # A name joins a standard when the two are variants with this probability, and when another record of its
 # bearer holds the standard at least this often.
@@ -123,8 +124,7 @@ def learn_catalog(
     `links`, a table `left_id, right_id` for two `sources` or within one, shows the collection's own habits too.
     Mark rows in `accept`, and hand the table to `catalog.accept`.
     """
-    listed = sources if isinstance(sources, list | tuple) else [sources]
-    files = [read_side(source, f"table {number}") for number, source in enumerate(listed, 1)]
+    files = read_sides(sources)
     counts = add_tallies([tally(file) for file in files])
     collection, own = Collection.of(counts, model=model), catalog.load()
     linked = {} if links is None else _linked_names(files, collection, links)
@@ -151,4 +151,4 @@ def learn_catalog(
                 accept=pl.lit(None, pl.String),
             )
         )
-    return frame_like(pl.concat(parts).sort(-pl.col("count"), "field", "name"), listed[0])
+    return frame_like(pl.concat(parts).sort(-pl.col("count"), "field", "name"), each_source(sources)[0])
