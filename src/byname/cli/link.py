@@ -1,6 +1,6 @@
 """`byname link` and `byname dedupe`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,12 @@ from byname.cli.output import Show, note, output_options
 from byname.cli.progress import progress_line
 from byname.cli.reading import ReadFile, reading_options
 from byname.cli.spark import max_edges_option, spark_option
+from byname.cores import on_all_cores
 from byname.linkage import Linkage, find_duplicates, find_links
 from byname.linkage.decisions import FILE_NAME
 from byname.linkage.links import LINK_COLUMNS
+from byname.linkage.pool import read_side
+from byname.records import Records
 
 _OPTIONS = (
     spark_option,
@@ -37,6 +40,10 @@ def _linkage_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
+def _read(paths: Sequence[Path], read_file: ReadFile) -> list[Records]:
+    return on_all_cores(lambda path: read_side(read_file(path), str(path)), paths)
+
+
 def _summarize(found: Linkage) -> None:
     note(str(found.summary) + (" See them with --near-misses." if found.summary.tied else ""))
 
@@ -57,7 +64,7 @@ def link_command(
     **options: Any,
 ) -> None:
     """Link the records of two files that are the same person."""
-    files, decisions = (read_file(left), read_file(right)), decisions_for(decisions, (left, right))
+    files, decisions = _read((left, right), read_file), decisions_for(decisions, (left, right))
     with progress_line() as progress:
         found = find_links(*files, decisions=decisions, progress=progress, **options)
     table = found.near_misses(explain=explain) if near_misses else found.links(explain=explain)
@@ -80,7 +87,7 @@ def dedupe_command(
     **options: Any,
 ) -> None:
     """Find the records of one person within one or more files."""
-    records, decisions = [read_file(file) for file in files], decisions_for(decisions, files)
+    records, decisions = _read(files, read_file), decisions_for(decisions, files)
     with progress_line() as progress:
         found = find_duplicates(records, decisions=decisions, progress=progress, **options)
     if pairs or explain or near_misses:

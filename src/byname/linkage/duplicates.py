@@ -14,10 +14,10 @@ from byname.evidence.collection import Collection, add_tallies, tally
 from byname.evidence.pairs import Evidence
 from byname.files import PathLike
 from byname.linkage import rivals
-from byname.linkage.clusters import UNLIKE_BITS, closing_pairs, cluster
+from byname.linkage.clusters import closing_pairs, cluster
 from byname.linkage.decisions import Verdicts, verdicts_on
 from byname.linkage.estimation import Estimate, OnePool, estimate
-from byname.linkage.outcome import Linkage, Status, Summary
+from byname.linkage.outcome import NEAR, Linkage, Status, Summary
 from byname.linkage.pool import Pool, check_common_names, read_sides
 from byname.linkage.routes import candidate_pairs
 from byname.linkage.scoring import Edges, Progress, concatenated, least_weight, quietly, score_all
@@ -86,10 +86,12 @@ def resolve(
 ) -> tuple[Ids, Ids, Summary]:
     """Each record's group, each edge's `Status`, and the summary."""
     probability = found.probability
-    least = rivals.cut(probability, probability.sum(), precision)
+    # A join is judged by whole groups, so it need only be likelier than the best pair that falls below the cut.
+    refused = probability[probability < rivals.cut(probability, probability.sum(), precision)]
+    least = np.nextafter(refused.max(initial=rivals.LEAST_USEFUL), 2)
     bits = found.total() + found.prior
     against = sum(np.minimum(weight, 0) for weight in found.weights)
-    clashing = (bits < UNLIKE_BITS) & (against < CLASH)
+    clashing = (probability < NEAR) & (against < CLASH)
     groups, joins = cluster(
         size, edges.a, edges.b, bits, same=same, clashing=clashing, barred=different | relatives, least=least
     )

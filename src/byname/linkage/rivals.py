@@ -9,6 +9,8 @@ from byname.nets.ranges import Flags, Floats, Ids, find, pack
 MOST_BITS = 42.0
 # Probabilities that differ by less than this are a tie.
 TIE = 1e-6
+# With few links F1 favours accepting anything at all. A link less probable than this is no use.
+LEAST_USEFUL = 0.4
 
 
 def odds_of(bits: Floats) -> Floats:
@@ -79,7 +81,8 @@ def cut(probability: Floats, expected_matches: float, precision: float | None) -
     if precision is not None:
         reached = ends[right >= precision * count]
         return float(falling[reached[-1]]) if len(reached) else np.inf
-    # With few links F1 favours accepting anything at all; a link that is likelier wrong than this is no use.
     return (
-        max(float(falling[ends[np.argmax(right / (count + expected_matches))]]), 0.4) if len(ends) else np.inf
+        max(float(falling[ends[np.argmax(right / (count + expected_matches))]]), LEAST_USEFUL)
+        if len(ends)
+        else np.inf
     )

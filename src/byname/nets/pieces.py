@@ -22,14 +22,12 @@ from byname.nets.probability import probability
 from byname.nets.ranges import Floats, find
 from byname.nets.spellings import MAX_TEXT, TEXT
 from byname.nets.terms import Terms
-from byname.nets.weights import ACROSS_SEXES, refine, weigh
+from byname.nets.weights import ACROSS_SEXES, PLAUSIBLE, refine, weigh
 from byname.places import check_region
 
 # `--all` lists the names down to this weight: those that a second record of one person holds at least a
 # quarter as often as chance would have it.
 FLOOR = -2.0
-# A list for people to read leaves out the names that are not twice as likely as chance.
-PLAUSIBLE = 1.0
 TOP = 20
 
 
@@ -153,7 +151,7 @@ def compare_pieces(
     )
     x, y = (texts.search_sorted(known[side]).to_numpy().astype(np.intp) for side in "xy")
     weight, kind = weigh(terms, x, terms, y, field, model)
-    chance = probability(terms, x, terms, y, kind, field, model)
+    chance = probability(terms, x, terms, y, weight, kind, field, model)
     kind[(weight < 0) & (chance < 0.5)] = Kind.DIFFERENT
     known = known.with_columns(
         probability=chance, weight=weight.astype(float), kind=refine(kind, terms, x, terms, y)

@@ -5,9 +5,24 @@ import numpy as np
 from byname.files import PathLike
 from byname.nets.kinds import Kind
 from byname.nets.model import load_model
-from byname.nets.ranges import Floats, Ids
+from byname.nets.ranges import Flags, Floats, Ids
 from byname.nets.terms import Terms
-from byname.nets.weights import PARTIAL_RATE, Kinds, choices, chosen, sex_gap, shared_readings
+from byname.nets.weights import PARTIAL_RATE, PLAUSIBLE, Kinds, choices, chosen, sex_gap, shared_readings
+
+# The labelled pairs are mostly spellings, so the model doubts names that look unlike. A pair that the catalog
+# lists is at least this probable.
+LISTED = 0.8
+# Two names of this share each are names in their own right. Unless they weigh something, they are likelier two.
+COMMON, AT_MOST = 1e-4, 0.4
+
+
+def _listed(left: Terms, a: Ids, right: Terms, b: Ids) -> Flags:
+    """Whether the catalog has either name as a form of the other."""
+    direct = np.zeros(len(a), bool)
+    for ours, x, theirs, y in ((left, a, right, b), (right, b, left, a)):
+        standards = ours.readings.standard[x, 1:] == theirs.readings.standard[y, :1]
+        direct |= standards.any(1) & ours.readings.catalogued[x]
+    return direct
 
 
 def context(left: Terms, a: Ids, right: Terms, b: Ids) -> Floats:
@@ -17,16 +32,13 @@ def context(left: Terms, a: Ids, right: Terms, b: Ids) -> Floats:
     """
     shares = np.log(left.readings.share[a]), np.log(right.readings.share[b])
     catalogued = left.readings.catalogued[a] & right.readings.catalogued[b]
-    shared, strength, direct = shared_readings(left, a, right, b), np.zeros(len(a)), np.zeros(len(a))
+    shared, strength = shared_readings(left, a, right, b), np.zeros(len(a))
     strength[shared.pair] = np.maximum(np.log(shared.strength + 1e-9) + 10, 0)
-    for ours, x, theirs, y in ((left, a, right, b), (right, b, left, a)):
-        direct += (ours.readings.standard[x, 1:] == theirs.readings.standard[y, :1]).any(1)
-    listed = (direct > 0) & catalogued
     rows = [
         np.minimum(*shares),
         np.maximum(*shares),
         strength,
-        listed,
+        _listed(left, a, right, b) & catalogued,
         catalogued,
         catalogued & (strength == 0),
     ]
@@ -34,12 +46,25 @@ def context(left: Terms, a: Ids, right: Terms, b: Ids) -> Floats:
 
 
 def probability(
-    left: Terms, a: Ids, right: Terms, b: Ids, kind: Kinds, field: str, model: PathLike | None = None
+    left: Terms,
+    a: Ids,
+    right: Terms,
+    b: Ids,
+    weight: Floats,
+    kind: Kinds,
+    field: str,
+    model: PathLike | None = None,
 ) -> Floats:
-    """For each pair, whose `kind` is known from weighing it."""
+    """For each pair, whose `weight` and `kind` are known from weighing it."""
     judge = load_model(field, model).label
     odds = judge.log_odds(left.spellings, a, right.spellings, b, context(left, a, right, b)).astype(float)
     chance = (1 + np.tanh(odds / 2)) / 2
+    listed, common = (
+        _listed(left, a, right, b),
+        np.minimum(left.readings.share[a], right.readings.share[b]) > COMMON,
+    )
+    np.maximum(chance, LISTED * (listed & (weight > PLAUSIBLE)), out=chance)
+    np.minimum(chance, AT_MOST, out=chance, where=common & (weight < PLAUSIBLE))
     # The labelled pairs hold no partial names, no equal ones and no endings by rule.
     chance[left.initial[a] | right.initial[b] | left.wild[a] | right.wild[b]] = 0
     by_rule = np.isin(kind, [Kind.INITIAL, Kind.WILDCARD, Kind.INFLECTION])

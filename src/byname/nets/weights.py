@@ -31,6 +31,8 @@ JOINED_RATE = 0.5
 ACROSS_SEXES = 0.04
 # The catalog names the kind of a pair unless spelling explains it better by this many bits.
 CATALOG_FIRST = 4.0
+# A list for people to read leaves out the names that are not twice as likely as chance.
+PLAUSIBLE = 1.0
 # Names this unlike are not put to the spelling model, which would call them different too.
 HOPELESS = 13.0
 
@@ -167,7 +169,7 @@ def refine(kind: Kinds, left: Terms, a: Ids, right: Terms, b: Ids) -> Kinds:
     misread = ~skeleton & (fewer > 0) & (shape | (more == 1))
     contracted = (fewer == 0) & (more > 2) & (differ.start > 1)
     return np.select(
-        [spelled & misread, spelled & contracted, (kind == Kind.INFLECTION) & sound],
+        [spelled & misread, spelled & contracted, (kind == Kind.INFLECTION) & sound & (differ.end > 2)],
         [Kind.MISREADING, Kind.ABBREVIATION, Kind.SPELLING],
         kind,
     ).astype(np.uint8)

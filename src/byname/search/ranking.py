@@ -107,14 +107,14 @@ class Ranking:
         )
 
     def _favour_commoner_field(self) -> None:
-        """A lone "Lincoln" is meant as a surname as much more often as it is commoner as one."""
+        """A lone "Lincoln" is meant in the field where it is commoner, by more than its rarity in the other gains."""
         lone = np.array([row for row, query in enumerate(self.readings) if query.lone], np.intp)
         if len(lone):
             fields = [self.readings[row].words[0].field for row in lone]
             firsts = {field: self.profiles.forms[f"self {field}"].first_terms() for field in FIELDS}
             shares = [self.nets[f].terms.share[firsts[f][row]] for f, row in zip(fields, lone, strict=True)]
             bits = np.log2(shares).reshape(-1, 2)
-            self.cost[lone] = (bits - bits.max(1, keepdims=True)).ravel()
+            self.cost[lone] = 1.5 * (bits - bits.max(1, keepdims=True)).ravel()
 
     def hits(self, top: int) -> Iterator[Hits]:
         starts = {

@@ -11,10 +11,10 @@ from byname.evidence.names import CLOSE_SPELLING, FITS, name_levels
 from byname.nets import Lexicon, candidates
 from byname.nets.kinds import Kind
 from byname.nets.lexicon import Neighbours
-from byname.nets.pieces import FLOOR, PLAUSIBLE
+from byname.nets.pieces import FLOOR
 from byname.nets.ranges import Floats, Ids, find, pack
 from byname.nets.terms import Terms
-from byname.nets.weights import DIFFERENT, Kinds, weigh
+from byname.nets.weights import DIFFERENT, PLAUSIBLE, Kinds, weigh
 
 BREADTHS = ("exact", "close", "normal", "broad")
 # How unlike in their letters two spellings may be at the normal breadth; see `candidates.BROAD`.

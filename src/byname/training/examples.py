@@ -10,11 +10,10 @@ from byname import data
 from byname.catalog import shipped
 from byname.names.normalize import fold_column
 from byname.nets import candidates
-from byname.nets.pieces import PLAUSIBLE
 from byname.nets.ranges import Floats, Ids, pack, unpack
 from byname.nets.spellings import Spellings
 from byname.nets.terms import Terms
-from byname.nets.weights import HOPELESS, shared_readings
+from byname.nets.weights import HOPELESS, PLAUSIBLE, shared_readings
 
 # Look-alike names drawn for each matching pair, as examples of what is no variant.
 NOISE_PER_MATCH = 5

@@ -53,7 +53,9 @@ def _proposals(lexicon: Lexicon, rank: Ids, linked: Ids) -> tuple[Ids, Ids, Floa
     pairs, place = numbered(np.r_[pack(found.query, found.name), pack(x, y)[wanted(x, y)]])
     (a, b), links = unpack(pairs), np.bincount(place[len(found.query) :], minlength=len(pairs))
     weight, kind = weigh(terms, a, terms, b, lexicon.field, lexicon.model)
-    chance = np.clip(probability(terms, a, terms, b, kind, lexicon.field, lexicon.model), 0.005, 1 - 1e-9)
+    chance = np.clip(
+        probability(terms, a, terms, b, weight, kind, lexicon.field, lexicon.model), 0.005, 1 - 1e-9
+    )
     surplus = np.clip(links - 10 * len(linked) * terms.share[a] * terms.share[b], 0, 20)
     shown = surplus / (np.bincount(np.r_[x, y], minlength=len(rank))[a] + 2)
     odds = chance / (1 - chance) * ODDS_PER_LINK**surplus

@@ -1,0 +1,34 @@
+"""Files as the first release wrote them. Every later release must open them whole, so never write them again."""
+
+from pathlib import Path
+
+import byname
+
+FOLDER = Path(__file__).parent
+
+
+def test_an_index(examples):
+    index = byname.Index.open(FOLDER / "index-1.idx")
+    assert index.sources == {"tree": 10, "census": 18}
+    best = index.search("Margaret Barnes", born=1840, place="Dayton, Ohio", father="Thomas").row(
+        0, named=True
+    )
+    assert (best["id"], best["birth_place"], best["spouse"]) == ("I3", "Dayton, Ohio, USA", "John Smith")
+    assert {"b1", "c3", "I9"} <= set(index.add(examples / "baptisms.csv").search("Peggy Barns", top=4)["id"])
+
+
+def test_a_model():
+    """It was taught that surnames may have q for m."""
+    own, shipped = (
+        byname.compare("Hammersley", "Haqmersley", field="surname", model=model)
+        for model in (FOLDER / "model-1.npz", None)
+    )
+    assert own["weight"][0] > shipped["weight"][0] + 1
+
+
+def test_decisions(examples):
+    links = byname.link(
+        examples / "baptisms.csv", examples / "census.csv", decisions=FOLDER / "decisions-1.csv"
+    )
+    assert ("b13", "c17") in links[:, :2].rows()
+    assert "b1" not in links["left_id"]

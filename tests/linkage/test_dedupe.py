@@ -1,0 +1,110 @@
+import polars as pl
+import pytest
+
+import byname
+
+PERSON = "id,given,surname,sex,birth_year,birth_place"
+
+
+def groups(clusters):
+    """The ids of each cluster that has several."""
+    ids = clusters.filter(pl.col("cluster_size") > 1).group_by("cluster_id").agg("id")["id"]
+    return {frozenset(group) for group in ids.to_list()}
+
+
+def tree(tmp_path, people, families=""):
+    lines = [f"0 @{id_}@ INDI\n1 NAME {name}\n{more}" for id_, name, more in people]
+    (tmp_path / "tree.ged").write_text("0 HEAD\n1 CHAR UTF-8\n" + "".join(lines) + families + "0 TRLR\n")
+    return tmp_path / "tree.ged"
+
+
+def test_a_couple_entered_twice(run, examples):
+    rows = run("dedupe", examples / "tree.ged").rows
+    assert list(rows[0])[:3] == ["id", "source", "cluster_id"]
+    assert [row["id"] for row in rows] == [f"I{number}" for number in range(1, 11)]
+    pairs = run("dedupe", examples / "tree.ged", "--pairs").rows
+    assert {frozenset((row["left_id"], row["right_id"])) for row in pairs} == {
+        frozenset(("I3", "I9")),
+        frozenset(("I6", "I10")),
+    }
+
+
+def test_several_files_and_their_order(examples):
+    files = [examples / name for name in ("tree.ged", "census.csv", "baptisms.csv")]
+    clusters = byname.dedupe(files)
+    assert {
+        frozenset(("I3", "I9", "b1", "c3")),
+        frozenset(("I4", "b2", "c4")),
+        frozenset(("b5", "c7")),
+    } <= groups(clusters)
+    assert byname.dedupe(files[::-1]).sort("id").equals(clusters.sort("id"))
+
+
+def test_an_archive_full_of_siblings(synthetic):
+    records, truth = synthetic.archive(4000)
+    clusters = byname.dedupe(records)
+    assert byname.score_links(clusters.select("id", "cluster_id"), truth)["f1"][0] > 0.93
+    assert byname.dedupe(records.reverse()).reverse().equals(clusters)
+
+
+def test_a_vague_record_does_not_chain_two_people(table):
+    rows = [
+        "old,Hezekiah,Whitford,M,1790,Vermont",
+        "vague,Hezekiah,Whitford,M,,",
+        "young,Hezekiah,Whitford,M,1862,Texas",
+    ]
+    assert not any({"old", "young"} <= group for group in groups(byname.dedupe(table(PERSON, *rows))))
+
+
+def test_spouses_alike_in_all_but_the_given_name_are_two(table):
+    assert not groups(
+        byname.dedupe(
+            table(
+                "id,name,birth_year,birth_place", "a,Amos Whitford,1840,Xenia", "b,Ruth Whitford,1840,Xenia"
+            )
+        )
+    )
+
+
+def test_two_wives_of_one_man_are_two(table):
+    rows = ["a,Ruth,F,Hezekiah Quincy Zollicoffer", "b,Lydia,F,Hezekiah Quincy Zollicoffer"]
+    assert not groups(byname.dedupe(table("id,given,sex,spouse_name", *rows)))
+
+
+def test_a_placeholder_is_no_evidence(table):
+    assert not groups(byname.dedupe(table("id,given,surname", "a,Unknown,Whitford", "b,Unknown,Whitford")))
+
+
+@pytest.mark.parametrize("family", ["1 HUSB @A@\n1 CHIL @B@\n", "1 HUSB @A@\n1 WIFE @B@\n"])
+def test_a_parent_and_child_or_two_spouses_are_never_merged(tmp_path, family):
+    people = [(id_, "Hezekiah /Whitford/", "1 DEAT\n2 DATE 3 MAY 1862\n") for id_ in "ABC"]
+    assert groups(byname.dedupe(tree(tmp_path, people))) == {frozenset("ABC")}
+    related = byname.find_duplicates(tree(tmp_path, people, f"0 @F@ FAM\n{family}"))
+    assert not any({"A", "B"} <= group for group in groups(related.clusters()))
+
+
+def test_someone_who_is_their_own_ancestor(tmp_path):
+    people = [("A", "Amos /Whitford/", ""), ("B", "Enos /Whitford/", "")]
+    families = "0 @F@ FAM\n1 HUSB @A@\n1 CHIL @B@\n1 CHIL @A@\n0 @G@ FAM\n1 HUSB @B@\n1 CHIL @A@\n"
+    assert byname.dedupe(tree(tmp_path, people, families))["cluster_size"].to_list() == [1, 1]
+
+
+def test_a_shared_unique_id_counts_strongly_and_all_candidates_are_shown(tmp_path):
+    uid = "1 _UID 82473ABB2A2B430EAEFE694466F5E547\n"
+    people = [("A", "John /Smith/", uid), ("B", "J. /Smyth/", uid), ("C", "John /Smith/", "")]
+    found = byname.find_duplicates(tree(tmp_path, people)).pairs(0)
+    assert {found["left_id"][0], found["right_id"][0]} == {"A", "B"}
+    assert len(found) == 3
+
+
+def test_many_copies_of_one_record(table):
+    clusters = byname.dedupe(
+        table(PERSON, *(f"{n},Hezekiah,Whitford,M,1840,Ohio" for n in range(150)), "x,Ann,Roe,F,1800,Iowa")
+    )
+    assert clusters["cluster_size"].to_list() == [150] * 150 + [1]
+
+
+def test_one_record_and_a_file_given_twice(table, examples):
+    assert byname.dedupe(table("name", "Ann Hale"))["cluster_id"].to_list() == [1]
+    with pytest.raises(byname.BynameError, match="given twice"):
+        byname.dedupe([examples / "tree.ged"] * 2)

@@ -1,0 +1,179 @@
+import pandas as pd
+import polars as pl
+import pytest
+
+import byname
+from byname import catalog
+
+
+def index_of(*names, **columns):
+    return byname.Index.build(pl.DataFrame({"name": names, **columns}))
+
+
+def names(index, query, **options):
+    return index.search(query, **options)["name"].to_list()
+
+
+@pytest.fixture(scope="module")
+def family(examples):
+    return byname.Index.build([examples / "tree.ged", examples / "census.csv", examples / "baptisms.csv"])
+
+
+def test_every_way_of_writing_her_comes_before_her_family(family):
+    found = family.search("Peggy Barns")
+    assert found.columns[:4] == ["query_id", "id", "source", "weight"]
+    assert set(found["id"][:4]) == {"c3", "I9", "I3", "b1"}
+    assert found["weight"].is_sorted(descending=True)
+
+
+def test_the_terms_add_up_to_the_weight_and_say_why(family):
+    found = family.search("Peggy Barns", born=1840, place="Dayton, Ohio", father="Thomas", explain=True)
+    for weight, terms in found.select("weight", "terms").iter_rows():
+        assert sum(term["weight"] for term in terms) == pytest.approx(weight, abs=1e-3)
+    assert "peggy/margaret: nickname" in found.filter(id="I3")["why"][0]
+
+
+def test_a_wife_is_found_under_her_husbands_surname(family):
+    assert family.search("Margaret Smith")["id"][0] == "I3"
+    assert family.search("Mrs. John Smith")["id"][0] in ("I3", "I9")
+
+
+def test_the_birth_surname_leads_except_for_a_death(family):
+    def surname_weight(query, **options):
+        terms = family.search(query, explain=True, **options).filter(id="I3")["terms"][0]
+        return next(term["weight"] for term in terms if term["comparison"] == "surname")
+
+    assert surname_weight("Margaret Smith", died=1911) > surname_weight("Margaret Smith", born=1840)
+    assert surname_weight("Margaret Barnes", died=1911) < surname_weight("Margaret Barnes", born=1840)
+
+
+@pytest.mark.parametrize(
+    ("query", "record"),
+    [("Joao Silva", "João Silva"), ("Ann Barnes", "Ann BAR*"), ("Ann Hale", "Ann _ALE"), ("Ann Turner", "Ann T__NER"),
+     ("Ann Tur*", "Ann Turner"), ("Ann T?rner", "Ann Turner"), ("Ann Furner", "Ann Turner"),
+     ("Richard Roe", "Rich:d Roe"), ("Agnes Roe", "Agneta Roe"), ("Ivan Kuznetsov", "Иван Кузнецов")],
+)  # fmt: skip
+def test_a_record_is_found_however_it_was_written(query, record):
+    index = index_of("Ann Whitford", "Peter Roe", record, "Luis Silva")
+    assert index.search(query)["id"][0] == "3"
+
+
+def test_a_rare_name_counts_for_more_than_a_common_one():
+    index = index_of("John Smith", "John Zollicofer", "Hezekiah Smith")
+    assert index.search("John Zollicoffer")["weight"][0] > index.search("John Smith")["weight"][0]
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [({"born": 1871}, "2"), ({"born": "abt 1802"}, "1"), ({"place": "Ireland"}, "3"), ({"sex": "f"}, "3"),
+     ({"father": "Wm."}, "2"), ({"mother": "Polly"}, "1"), ({"spouse": "Hezekiah Roe"}, "3"), ({"died": 1950}, "2")],
+)  # fmt: skip
+def test_each_piece_of_evidence_picks_its_namesake(options, expected):
+    index = index_of(
+        *["Francis Hale"] * 3,
+        sex=["M", "M", "F"],
+        birth_year=[1800, 1870, 1835],
+        death_year=[1880, 1950, 1900],
+        birth_place=["Ohio", "Texas", "Cork, Ireland"],
+        father_given=["John", "William", "Denis"],
+        mother_given=["Mary", "Ann", "Bridget"],
+        spouse_name=["Ann Todd", "Jane Bell", "Hezekiah Roe"],
+    )
+    assert index.search("Francis Hale", **options)["id"][0] == expected
+
+
+def test_a_tolerance_leaves_out_the_wrongly_dated_but_not_the_undated():
+    index = index_of(*["Ann Hale"] * 3, birth_year=[1840, 1850, None])
+    assert index.search("Ann Hale", born=1842, tolerance=3)["id"].to_list() == ["1", "3"]
+
+
+def test_the_best_of_many_namesakes_is_found():
+    index = index_of(*["John Smith"] * 3000, "John H Smith", birth_year=[1800] * 2999 + [1850, 1800])
+    assert index.search("John Smith", born=1850, top=1)["id"].to_list() == ["3000"]
+    assert index.search("John Henry Smith", top=1)["id"].to_list() == ["3001"]
+
+
+def test_each_breadth_holds_the_narrower_ones(family):
+    found = [
+        set(family.search("Margaret Barnes", breadth=b, top=99)["id"])
+        for b in ("exact", "close", "normal", "broad")
+    ]
+    assert found[0] == {"I3"}
+    assert found[0] < found[1] < found[2] <= found[3]
+
+
+def test_a_lone_word_may_be_either_field():
+    assert names(index_of("Lincoln Reed", "Abraham Lincoln", "Ann Hale"), "Lincoln") == [
+        "Abraham Lincoln",
+        "Lincoln Reed",
+    ]
+
+
+def test_wilsons_methods_replace_the_net():
+    index = index_of("Robert Smith", "Rupert Smyth", "Bob Smith", "Robert Jones")
+    assert set(names(index, "Robert Smith", method="soundex")) == {"Robert Smith", "Rupert Smyth"}
+    assert names(index, "Robert Smith", method="orig") == ["Robert Smith"]
+    assert "Bob Smith" in names(index, "Robert Smith", method="regional")
+    assert names(index, "Jones /Robert/", method="orig+swap") == ["Robert Jones"]
+
+
+def test_a_variant_can_be_switched_off(family):
+    assert {"peggy", "margt"} <= set(family.variants("Margaret Barnes")["variant"])
+    assert "c3" not in family.search("Margaret Barnes", without=["Peggy"])["id"]
+
+
+def test_the_users_catalog_applies_at_once():
+    index = index_of("Ann Quill", "Ann Brunty")
+    assert names(index, "/Brunty/") == ["Ann Brunty"]
+    catalog.join("Quill", "Brunty", field="surname")
+    assert names(index, "/Brunty/") == ["Ann Brunty", "Ann Quill"]
+
+
+def test_many_queries_give_what_each_gives_alone(family):
+    queries = [
+        "Peggy Barns",
+        None,
+        "Speaks",
+        "Jno Smith",
+        *(f"Ann Bar{letter}s" for letter in "abcdefghijklmnopqrstuvw"),
+    ]
+    together = family.search(queries, top=3)
+    for number in (1, 3, 4, 18):
+        alone = family.search(queries[number - 1], top=3)
+        assert together.filter(query_id=str(number))["id"].equals(alone["id"])
+    assert "2" not in together["query_id"]
+
+
+def test_a_table_of_queries_brings_its_own_evidence(run, examples):
+    rows = run("search", "--queries", examples / "baptisms.csv", examples / "census.csv", "--top", 1).rows
+    truth = pl.read_csv(examples / "truth.csv").drop_nulls()
+    assert set(truth.rows()) <= {(row["query_id"], row["id"]) for row in rows}
+
+
+def test_pandas_queries_give_pandas_results(family):
+    assert isinstance(family.search(pd.DataFrame({"given": ["Peggy"], "surname": ["Barns"]})), pd.DataFrame)
+
+
+def test_finding_nothing_is_no_error(run, examples):
+    result = run("search", "Xqzzy Vvkkpt", examples / "census.csv")
+    assert result.stdout.startswith("query_id,id,source,weight")
+    assert not result.rows
+    assert "Nothing was found" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("query", "options", "message"),
+    [("Unknown", {}, "no name"), ("Ann", {"born": "soon"}, "not a date"), ("Ann", {"breadth": "wide"}, "no breadth"),
+     ("Ann", {"top": 0}, "1 or more"), ("Ann", {"method": "magic"}, "no method"), ("a" * 10**6, {}, "characters")],
+    ids=range(6),
+)  # fmt: skip
+def test_a_bad_query_says_what_is_wrong(family, query, options, message):
+    with pytest.raises(byname.BynameError, match=message):
+        family.search(query, **options)
+
+
+def test_real_records(run, shared_data):
+    rows = run("search", "Wm Weddel", shared_data / "union_army" / "army.csv").rows
+    assert {row["name"] for row in rows[:2]} == {"WILLIAM WEDDELL", "WILLIAM WEDDLE"}
+    rows = run("search", "Abe Lincon", shared_data / "gedcom" / "trees" / "pres2020.ged").rows
+    assert ("Abraham Lincoln", "1809") in [(row["name"], row["birth_year"]) for row in rows[:3]]
