@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from byname.errors import BynameError
+from byname.nets.candidates import HOPELESS
 from byname.nets.lexicon import Lexicon
 from byname.nets.spellings import MAX_TEXT
 from byname.spelling import MEASURES, similar_pairs
@@ -78,7 +79,7 @@ def weighted_pairs(queries: pl.DataFrame, terms: pl.DataFrame, field: str, *, fl
     asked = queries["text"].unique().sort()
     wanted = asked.to_list()
     # An initial weighs little even against itself, but more than nothing.
-    found = lexicon.neighbours(lexicon.terms_of(wanted), floor=min(floor, 0))
+    found = lexicon.neighbours(lexicon.terms_of(wanted), floor=min(floor, 0), within=HOPELESS)
     found = found.where((found.weight >= floor) | (found.name == lexicon.find(wanted)[found.query]))
     numbers = pl.DataFrame(
         {"a": found.query.astype(np.uint32), "b": found.name.astype(np.uint32), "weight": found.weight}
