@@ -17,7 +17,7 @@ from byname.linkage import rivals
 from byname.linkage.clusters import closing_pairs, cluster
 from byname.linkage.decisions import Verdicts, verdicts_on
 from byname.linkage.estimation import Estimate, OnePool, estimate
-from byname.linkage.outcome import NEAR, Linkage, Status, Summary
+from byname.linkage.outcome import Linkage, Status, Summary
 from byname.linkage.pool import Pool, check_common_names, read_sides
 from byname.linkage.routes import candidate_pairs
 from byname.linkage.scoring import Edges, Progress, concatenated, least_weight, quietly, score_all
@@ -91,7 +91,7 @@ def resolve(
     least = np.nextafter(refused.max(initial=rivals.LEAST_USEFUL), 2)
     bits = found.total() + found.prior
     against = sum(np.minimum(weight, 0) for weight in found.weights)
-    clashing = (probability < NEAR) & (against < CLASH)
+    clashing = (bits < 0) & (against < CLASH)
     groups, joins = cluster(
         size, edges.a, edges.b, bits, same=same, clashing=clashing, barred=different | relatives, least=least
     )

@@ -1,7 +1,8 @@
 """Which names are worth weighing against each other, found without comparing every pair.
 
 Two names are candidates when they share a signature and enough of their letters. A signature is a name or one
-of its outlines, whole or less one letter, or its start or end.
+of its outlines, whole or less one letter, or its start or end. A name that was badly misread
+may share no signature, but mostly keeps its first letter; the widest net also looks at all that start alike.
 """
 
 from collections.abc import Iterator
@@ -12,6 +13,8 @@ from numpy.typing import NDArray
 from byname.nets.ranges import Floats, Ids, chunks, distinct, pack, spread, unpack
 from byname.nets.spellings import POWERS, Hashes, Letters, Spellings
 
+# Names more unlike than this are not put to the spelling model, which would call them different too. See `unlikeness`.
+HOPELESS = 13.0
 # Letters and letter pairs that only one name has, less half of those that both have. Of the labelled
 # variants 99% stay within this; of the other names that share a signature, 30%.
 BROAD = 10.0
@@ -100,6 +103,21 @@ def sifted(queries: Spellings, letters: Hashes, pairs: Hashes, within: float) ->
     """Which of the names with these bits are alike to any of a few queries."""
     asked = queries.letter_bits[:, None], queries.pair_bits[:, None]
     return np.asarray((unlikeness(*asked, letters, pairs) <= within).any(0))
+
+
+def starting_alike(
+    queries: Spellings, names: Spellings, among: Ids, letters: Ids
+) -> Iterator[tuple[Ids, Ids]]:
+    """The pairs (query, name) that start with one letter and are not `HOPELESS`, whatever their signatures.
+
+    `among` are the names to look at, and `letters` are their first letters, in order.
+    """
+    for letter in set(queries.letters[:, 1].tolist()):
+        a = np.flatnonzero(queries.letters[:, 1] == letter)
+        b = among[slice(*letters.searchsorted(np.array([letter, letter + 1], np.uint8)))]
+        asked = queries.letter_bits[a, None], queries.pair_bits[a, None]
+        x, y = np.nonzero(unlikeness(*asked, names.letter_bits[b], names.pair_bits[b]) <= HOPELESS)
+        yield a[x], b[y]
 
 
 def candidates(

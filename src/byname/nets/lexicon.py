@@ -20,6 +20,8 @@ from byname.nets.weights import Kinds, choices, weigh
 
 # Queries are shared among the cores in batches of this many.
 BATCH = 1000
+# The widest net looks through this many of the commonest names, so that its work stays linear.
+THOROUGH = 50_000
 # The neighbours of this many names are remembered.
 REMEMBERED = 2000
 
@@ -88,6 +90,16 @@ class Lexicon:
         return np.sort(_reading_postings(self.terms))
 
     @cached_property
+    def _by_letter(self) -> tuple[Ids, Ids]:
+        """The commonest names in the order of their first letters, and those letters."""
+        common, letters = (
+            np.argsort(-self.terms.share, kind="stable")[:THOROUGH],
+            self.terms.spellings.letters[:, 1],
+        )
+        common = common[np.argsort(letters[common], kind="stable")]
+        return common, letters[common]
+
+    @cached_property
     def _wild(self) -> Ids:
         return np.flatnonzero(self.terms.wild)
 
@@ -123,7 +135,12 @@ class Lexicon:
         return first, np.searchsorted(self.terms.text, np.strings.add(letters, b"~").astype(TEXT)) - first
 
     def _pairs(self, queries: Terms, within: float, initials: bool) -> Iterator[tuple[Ids, Ids]]:
-        yield from candidates.candidates(queries.spellings, self.terms.spellings, self.signatures, within)
+        names = self.terms.spellings
+        yield from candidates.candidates(
+            queries.spellings, names, self.signatures, min(within, candidates.BROAD)
+        )
+        if within >= candidates.HOPELESS:
+            yield from candidates.starting_alike(queries.spellings, names, *self._by_letter)
         yield from candidates.sharing(_reading_postings(queries), self.standards)
         yield from _could_fit(queries, np.flatnonzero(queries.wild), self.terms)
         yield from ((query, name) for name, query in _could_fit(self.terms, self._wild, queries))
@@ -135,8 +152,8 @@ class Lexicon:
             yield np.repeat(np.arange(len(first)), counts), spread(first, counts)
         if partners := choices(self.field).partners:
             for query, text in enumerate(queries.text.tolist()):
-                names = find(self.terms.text, np.array(partners.get(text, []), TEXT))
-                yield np.full(np.count_nonzero(names >= 0), query), names[names >= 0]
+                joined = find(self.terms.text, np.array(partners.get(text, []), TEXT))
+                yield np.full(np.count_nonzero(joined >= 0), query), joined[joined >= 0]
 
     def thinned(self, most: int) -> Self:
         """The lexicon with each signature leading only to its `most` commonest names.
@@ -179,7 +196,7 @@ class Lexicon:
     ) -> Neighbours:
         """Each query's names that weigh at least `floor`. The query itself is among them, if it is listed.
 
-        `wanted` says which pairs (query, name) are worth weighing at all.
+        `within` is how unlike their letters may be; see `candidates`. `wanted` says which pairs (query, name) are worth weighing at all.
         """
 
         def of_batch(first: int) -> Neighbours:

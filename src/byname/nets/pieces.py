@@ -13,6 +13,7 @@ from byname.files import PathLike
 from byname.names.limits import MAX_NAME_LENGTH
 from byname.names.normalize import fold, fold_column
 from byname.names.placeholders import PLACEHOLDERS
+from byname.nets import candidates
 from byname.nets.anchors import anchors
 from byname.nets.kinds import KIND_NAMES, Kind
 from byname.nets.known import known_names
@@ -101,7 +102,8 @@ def variants(
         vocabulary = listed["text"].unique(maintain_order=True).to_list()
         lexicon = Lexicon.build(vocabulary, field, counts=counts, region=region, model=model)
         queries = lexicon.terms_of(texts, region=region, sex=sex)
-    found = lexicon.neighbours(queries, floor=FLOOR if top is None else PLAUSIBLE)
+    within = candidates.HOPELESS if top is None and among is not None else candidates.BROAD
+    found = lexicon.neighbours(queries, floor=FLOOR if top is None else PLAUSIBLE, within=within)
     terms, weight = lexicon.terms, found.weight.astype(float)
     if sex:
         of_other_sex = np.fmax(abs(terms.readings.female[found.name] - (sex == "F")), 0)

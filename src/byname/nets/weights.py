@@ -33,8 +33,6 @@ ACROSS_SEXES = 0.04
 CATALOG_FIRST = 4.0
 # A list for people to read leaves out the names that are not twice as likely as chance.
 PLAUSIBLE = 1.0
-# Names this unlike are not put to the spelling model, which would call them different too.
-HOPELESS = 13.0
 
 Kinds = NDArray[np.uint8]
 
@@ -125,7 +123,9 @@ def weigh(
     weight, kind = np.full(len(a), DIFFERENT, np.float32), np.full(len(a), Kind.DIFFERENT, np.uint8)
     initial, wild = left.initial.take(a) | right.initial.take(b), left.wild.take(a) | right.wild.take(b)
 
-    near = np.flatnonzero(candidates.alike(left.spellings, a, right.spellings, b, HOPELESS) & ~initial)
+    near = np.flatnonzero(
+        candidates.alike(left.spellings, a, right.spellings, b, candidates.HOPELESS) & ~initial
+    )
     odds = load_model(field, model).affinity.log_odds(left.spellings, a[near], right.spellings, b[near])
     ratio = np.exp(np.clip(odds, -60, 20)) / np.sqrt(share_a[near] * share_b[near])
     # At most all bearers of the rarer name are also recorded under the commoner, so the ratio levels off.

@@ -10,14 +10,14 @@ from byname.errors import BynameError
 from byname.evidence.names import CLOSE_SPELLING, FITS, name_levels
 from byname.nets import Lexicon, candidates
 from byname.nets.kinds import Kind
-from byname.nets.lexicon import Neighbours
+from byname.nets.lexicon import THOROUGH, Neighbours
 from byname.nets.pieces import FLOOR
 from byname.nets.ranges import Floats, Ids, find, pack
 from byname.nets.terms import Terms
 from byname.nets.weights import DIFFERENT, PLAUSIBLE, Kinds, weigh
 
 BREADTHS = ("exact", "close", "normal", "broad")
-# How unlike in their letters two spellings may be at the normal breadth; see `candidates.BROAD`.
+# How unlike in their letters two spellings may be at the normal breadth, in a large index; see `candidates`.
 NORMAL = 8.0
 
 
@@ -63,9 +63,11 @@ class Reach(NamedTuple):
         if self.method:
             found = _by_method(self.method, lexicon, terms, regions)
         elif self.breadth == "broad":
-            found = lexicon.remembered(terms, floor=FLOOR, within=candidates.BROAD)
+            found = lexicon.remembered(terms, floor=FLOOR, within=candidates.HOPELESS)
         else:
-            found = lexicon.remembered(terms, floor=0, within=NORMAL)
+            found = lexicon.remembered(
+                terms, floor=0, within=candidates.HOPELESS if len(lexicon) <= THOROUGH else NORMAL
+            )
             # What was left unread, or left out, is no other spelling.
             kept = np.isin(found.kind, [Kind.EXACT, Kind.WILDCARD]) if self.breadth == "exact" else None
             if self.breadth == "close":

@@ -13,7 +13,7 @@ from byname.nets import candidates
 from byname.nets.ranges import Floats, Ids, pack, unpack
 from byname.nets.spellings import Spellings
 from byname.nets.terms import Terms
-from byname.nets.weights import HOPELESS, PLAUSIBLE, shared_readings
+from byname.nets.weights import PLAUSIBLE, shared_readings
 
 # Look-alike names drawn for each matching pair, as examples of what is no variant.
 NOISE_PER_MATCH = 5
@@ -72,10 +72,10 @@ def among_look_alikes(names: Spellings, a: Ids, b: Ids) -> Examples:
     found = candidates.candidates(names.take(heads), names, listed, candidates.BROAD)
     near = np.concatenate([pack(heads[x], y) for x, y in found])
     x, y = random.choice(heads, 10 * count), random.integers(len(names.length), size=10 * count)
-    far = np.setdiff1d(pack(x, y)[candidates.alike(names, x, names, y, HOPELESS)], near)
+    far = np.setdiff1d(pack(x, y)[candidates.alike(names, x, names, y, candidates.HOPELESS)], near)
     known = np.r_[pack(a, b), pack(b, a), pack(heads, heads)]
     near, far = (random.permutation(np.setdiff1d(pairs, known))[:count] for pairs in (near, far))
-    matches = pack(a, b)[candidates.alike(names, a, names, b, HOPELESS)]
+    matches = pack(a, b)[candidates.alike(names, a, names, b, candidates.HOPELESS)]
     sizes = len(matches), len(near), len(far)
     return Examples(
         *unpack(np.r_[matches, near, far]),
