@@ -4,6 +4,8 @@ import argparse
 import multiprocessing
 import os
 import resource
+import subprocess
+import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -38,6 +40,21 @@ def apart(function, *arguments):
 
 def _with_peak(function, *arguments):
     return function(*arguments), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def whole_process(command):
+    """The seconds and the peak memory in MB of a command, from its start to its end."""
+    # A process started from a large one inherits its peak, so a small one in between does the measuring.
+    measuring = (
+        "import resource, subprocess, sys, time; start = time.perf_counter();"
+        "code = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL);"
+        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024);"
+        "sys.exit(code)"
+    )
+    done = subprocess.run([sys.executable, "-c", measuring, *command], capture_output=True, text=True)
+    if done.returncode:
+        raise ChildProcessError(done.stderr.strip().rpartition("\n")[2][:100] or f"exit {done.returncode}")
+    return tuple(map(float, done.stdout.split()))
 
 
 def heading(*titles):

@@ -20,7 +20,7 @@ from synthetic import population, recorded
 import byname
 from byname.search.postings import Variants
 
-TOP, QUERIES = 20, 300
+TOP, QUERIES, VARIANTS = 20, 300, 10
 
 
 def first_pieces(records):
@@ -74,13 +74,14 @@ def milliseconds(work, queries):
 
 
 def lookups(index, base, names):
-    """Both are handed the same variants with their weights, and give the best rows."""
+    """Both are handed each name's likeliest variants with their weights, and give the best rows."""
     ours, theirs = [], []
     for name in names:
         lists, tables = [], []
         for field, text in zip(("given", "surname"), name, strict=True):
             lexicon = index.contents.lexicons[field]
             found = lexicon.neighbours(lexicon.terms_of([text]), floor=2.0, initials=False)
+            found = found.where(np.argsort(-lexicon.terms.share[found.name] * 2**found.weight)[:VARIANTS])
             lists.append(Variants(found.name, found.weight))
             tables.append(
                 list(

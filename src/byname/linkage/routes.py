@@ -40,6 +40,7 @@ ROUTES = (
     Route(("self surname",), ("given initial", *_CLOSER), last_resort=True),
     # The year is wrong or missing.
     Route(("self surname", "self given"), ("birth place", *_FAMILY, "middle initial", "death year")),
+    Route(("self surname", "given initial"), ("birth place", "middle initial")),
     # The given name is.
     Route(("self surname", "birth year"), ("birth place", *_FAMILY)),
     Route(("surname variant/self surname",), ("given initial", *_CLOSER)),
@@ -48,6 +49,7 @@ ROUTES = (
     Route(("surname variant", "self given", "birth window"), ("birth place", *_FAMILY, "birth year")),
     # The surname is changed, missing, or misread beyond the net.
     Route(("self given",), ("birth place", "birth year", "surname initial", "middle initial")),
+    Route(("self given", "surname initial"), ("birth window", "birth place", "middle initial")),
     Route(("self given", "spouse given"), ("spouse surname", "birth window", "surname initial")),
     Route(("self given", "father given"), ("mother given", "birth window", "birth place")),
     Route(("self given", "mother surname"), ("mother given", "birth window")),
