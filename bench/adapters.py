@@ -55,6 +55,7 @@ def seconds(job, data, rows):
         {"surname": census["name"].gather(drawn[0]), "other": census["name"].gather(drawn[1])}
     )
     connection = duckdb.connect()
+    connection.execute("SET enable_progress_bar = false")
     register(connection)
     connection.create_function("peer_soundex", lambda name: jellyfish.soundex(name), ["VARCHAR"], "VARCHAR")
     connection.from_arrow(frame.to_arrow()).create("people")

@@ -31,27 +31,27 @@ def core_seconds():
 
 
 def timed(job):
-    wall, cores = time.perf_counter(), core_seconds()
-    return job(), time.perf_counter() - wall, core_seconds() - cores
+    """The result; the seconds; the core-seconds of all processes, and of this one."""
+    wall, cores, own = time.perf_counter(), core_seconds(), time.process_time()
+    return job(), time.perf_counter() - wall, core_seconds() - cores, time.process_time() - own
 
 
 def decided(result):
-    return set(
-        result.select("left_id", "right_id").rows()
-        if "left_id" in result
-        else result["id", "cluster_id"].rows()
-    )
+    """The links; or each record with the first id of its cluster."""
+    if "left_id" in result:
+        return set(result.select("left_id", "right_id").rows())
+    return set(result.select("id", first=pl.col("id").min().over("cluster_id")).rows())
 
 
 def on_one_machine(files):
     found, *cost = timed(
         lambda: byname.find_links(*files) if len(files) == 2 else byname.find_duplicates(*files)
     )
-    return decided(found.links() if len(files) == 2 else found.clusters()), len(found.edges.a), *cost
+    return decided(found.links() if len(files) == 2 else found.clusters()), len(found.edges.a), *cost[:2]
 
 
 def with_spark(runs, folder):
-    """For each run of files after the first: the result's folder, seconds, core-seconds and MB on disk."""
+    """For each run of files after the first: the result's folder, the times of `timed`, and MB on disk."""
     os.environ["SPARK_LOCAL_DIRS"] = str(scratch := folder / "scratch")
     spark = on_spark.session("local-cluster[2,1,1024]", settings={"spark.log.level": "ERROR"})
 
@@ -84,7 +84,17 @@ def main():
     most = 50_000 if options.quick else options.records
     sizes = (most // 10, most)
     heading(
-        *("Job", "Records", "Edges", "Same result", "Spark s", "Spark core-s", "One machine s", "Its core-s"),
+        *(
+            "Job",
+            "Records",
+            "Edges",
+            "Same result",
+            "Spark s",
+            "Spark core-s",
+            "Of them the driver's Python",
+            "One machine s",
+            "Its core-s",
+        ),
         *("Ratio of core-s", "Driver's Python, peak MB", "One machine's peak MB", "Spark's disk MB"),
     )
     for job in options.job or JOBS:
@@ -92,12 +102,14 @@ def main():
             runs = [apart(written, job, size, Path(name)) for size in (WARM_UP_RECORDS, *sizes)]
             runs = [files for files, _ in runs]
             results, driver = apart(with_spark, runs, Path(name))
-            for size, files, (output, wall, cores, disk) in zip(sizes, runs[1:], results, strict=True):
+            for size, files, (output, wall, cores, serial, disk) in zip(
+                sizes, runs[1:], results, strict=True
+            ):
                 (expected, edges, own_wall, own_cores), peak = apart(on_one_machine, files)
                 differing = len(expected ^ decided(pl.read_parquet(output / "*.parquet")))
                 row(
                     *(job, f"{size:,}", f"{edges:,}", f"{differing} rows differ" if differing else "yes"),
-                    *(f"{seconds:.0f}" for seconds in (wall, cores, own_wall, own_cores)),
+                    *(f"{seconds:.0f}" for seconds in (wall, cores, serial, own_wall, own_cores)),
                     *(f"{cores / own_cores:.1f}x", f"{driver:.0f}" if size == most else ""),
                     *(f"{peak:.0f}", f"{disk:.0f}"),
                 )

@@ -13,7 +13,8 @@ from byname.columns import frame_like
 from byname.errors import BynameError
 from byname.files import PathLike
 from byname.nets.methods import FIELDS
-from byname.nets.pieces import PLAUSIBLE, variants
+from byname.nets.pieces import variants
+from byname.nets.weights import PLAUSIBLE
 from byname.records import Records, read
 
 # The levels of a variant, by the least probability that another record of the person holds the commoner name.

@@ -184,7 +184,7 @@ def shelve(
             size,
             fingerprint,
             set().union(*kinds[first:last]),
-            pl.concat(traits[first:last]),
+            pl.concat(traits[first:last]).group_by("file", "stratum").sum(),
         )
         for (size, _, fingerprint), first, last in zip(each, firsts, firsts[1:], strict=False)
     )

@@ -19,7 +19,7 @@ from byname.evidence.profiles import Profiles
 from byname.linkage.scoring import Edges, concatenated, least_weight, quietly, score_all
 from byname.nets.ranges import Flags, Ids, distinct, find, numbered, pack, unpack
 
-# The most edges that the driver gathers unless it is told otherwise.
+# The most edges that the driver gathers unless it is told otherwise. Estimating from them takes 12 GB.
 MAX_EDGES = 20_000_000
 
 
