@@ -1,7 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+DATA ?= ../shared/data
+BENCHMARKS ?= commands parse tables gedcom encoders similar_pairs catalog study nickname variants search link \
+	adapters splink_lift web spark
+
+.PHONY: demo test lint bench models
 
 demo: .venv/installed
 	$(BIN)/byname search "Peggy Barns" examples/tree.ged examples/census.csv --top 5
@@ -15,6 +19,13 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/installed-dev
+	$(BIN)/python -m pip install --quiet --editable ".[bench]"
+	set -e; for name in $(BENCHMARKS); do printf '\n# %s\n' $$name; $(BIN)/python bench/$$name.py --data $(DATA) $(BENCH); done
+
+models: .venv/installed-dev
+	$(BIN)/byname train shipped $(DATA)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -39,7 +39,8 @@ def shipped(folder: Path, only: tuple[str, ...]) -> None:
     """Rebuild the tables and models inside the package from the public data sets in DATA."""
     from byname.training.rebuild import STEPS, check_data
 
-    check_data(folder)
+    if only != ("prepared",):
+        check_data(folder)
     for name in _STEPS:
         if name in only or not only:
             note(f"Rebuilding: {name}")
