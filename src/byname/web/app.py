@@ -1,10 +1,12 @@
 """The application: the routes, the page's files, and errors as sentences."""
 
+import asyncio
 import mimetypes
+from collections.abc import AsyncIterator
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
@@ -57,7 +59,16 @@ def create_app(workspace: Workspace, access: Access | None = None) -> FastAPI:
     app.add_middleware(Guard, access=app.state.access)
     for kind in (BynameError, RequestValidationError, ValidationError, OSError, Exception):
         app.add_exception_handler(kind, _as_sentence)
-    for routes in (search, names, sources, runs, pairs, reconcile):
+    # Look-ups are short and mostly Python. Threads that fight over the interpreter do half as many a second.
+    lookups = asyncio.Lock()
+
+    async def in_turn() -> AsyncIterator[None]:
+        async with lookups:
+            yield
+
+    for routes in (search, names, reconcile):
+        app.include_router(routes.router, dependencies=[Depends(in_turn, scope="function")])
+    for routes in (sources, runs, pairs):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=STATIC))
 

@@ -9,7 +9,8 @@ from byname import catalog
 from byname.catalog.latin import LATIN
 from byname.errors import BynameError
 from byname.names.normalize import fold, fold_column
-from byname.nets.pieces import PLAUSIBLE, likelier_field, variants
+from byname.nets.pieces import likelier_field, variants
+from byname.nets.weights import PLAUSIBLE
 from byname.search import Index
 from byname.web.workspace import Workspace
 
