@@ -13,6 +13,13 @@ PathLike = str | os.PathLike[str]
 LOCK_SECONDS = 120
 
 
+def cache_folder() -> Path:
+    """Where compiled kernels and fetched pages are kept. Anything in it may be deleted."""
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("BYNAME_CACHE") or user_cache_path("byname", appauthor=False))
+
+
 def check_target(path: PathLike, *, force: bool) -> None:
     """Refuse, before any work is done, a path that cannot or may not be written."""
     target = Path(path)

@@ -19,6 +19,7 @@ from typing import Any
 import numpy as np
 
 from byname.errors import BynameError
+from byname.files import cache_folder
 
 # What a kernel indexes: a NumPy array when compiled, a memoryview of it when not.
 Array = Any
@@ -124,10 +125,8 @@ def _cache_folder(function: Callable[..., Any]) -> Path | None:
     Numba notices changes to the kernel's own file only, so the folder's name covers its helpers and
     constants too.
     """
-    import platformdirs
-
     digest = hashlib.sha256()
-    root = os.environ.get("BYNAME_CACHE") or platformdirs.user_cache_dir("byname", appauthor=False)
+    root = cache_folder()
     try:
         for value in (Kernel.__call__, function, *_globals_of(function).values()):
             if isinstance(value, FunctionType):

@@ -5,7 +5,6 @@ Only the given server is contacted. Results are read from their snippets, and th
 
 import hashlib
 import json
-import os
 import time
 from contextlib import suppress
 from http import HTTPStatus
@@ -13,11 +12,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-import platformdirs
 import urllib3
 
 from byname.errors import BynameError
-from byname.files import PathLike, replacing
+from byname.files import PathLike, cache_folder, replacing
 from byname.nicknames.extraction.entries import snippet_text
 from byname.nicknames.model import NO_LANGUAGE
 
@@ -61,8 +59,7 @@ class SearXNG:
         # Messages leave out any password in the address.
         self._shown = self._url._replace(auth=None).url
         self._pages, self._pause, self._retries = pages, pause, retries
-        root = os.environ.get("BYNAME_CACHE") or platformdirs.user_cache_dir("byname", appauthor=False)
-        self._cache = Path(cache or Path(root, "searxng"))
+        self._cache = Path(cache or cache_folder() / "searxng")
         headers = urllib3.make_headers(user_agent="byname", basic_auth=self._url.auth)
         self._pool = urllib3.PoolManager(timeout=timeout, retries=False, headers=headers)
         self._not_before = 0.0
