@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import signal
 import sys
 
@@ -59,4 +60,6 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    if any(re.search("[\ud800-\udfff]", argument) for argument in sys.argv):
+        sys.exit("The command line is not valid text. Set the terminal to UTF-8, or put the names in a file.")
     cli(prog_name="byname")
