@@ -32,3 +32,8 @@ def test_decisions(examples):
     )
     assert ("b13", "c17") in links[:, :2].rows()
     assert "b1" not in links["left_id"]
+
+
+def test_a_nickname_model():
+    """It is the Czech one."""
+    assert byname.full_forms("Pepík", model=FOLDER / "nicknames-1.json.gz")["full_form"][0] == "Josef"
