@@ -10,10 +10,11 @@ import polars as pl
 from byname.errors import BynameError
 from byname.evaluation.frontier import on_frontier
 from byname.evaluation.trials import TABLES, Database, Trial
-from byname.evaluation.truth import known_pairs, label_of
+from byname.evaluation.truth import known_pairs
 from byname.nets.methods import Method
 from byname.nets.ranges import Flags
 from byname.records import Records, read
+from byname.records.tables import label_of
 
 # The 16 rows of the paper's Table 1, the two that its Table 3 adds, and our own.
 DEFAULT_METHODS = (
