@@ -1,7 +1,9 @@
 """Sharing work among the cores. NumPy and Polars release the interpreter's lock, so threads are enough."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import polars as pl
@@ -9,9 +11,23 @@ import polars as pl
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_ONE_THREAD = ContextVar("one_thread", default=False)
+
+
+@contextmanager
+def on_this_thread() -> Iterator[None]:
+    """For code that Polars calls. Were its threads to wait for ours, none would be left to serve ours."""
+    before = _ONE_THREAD.set(True)
+    try:
+        yield
+    finally:
+        _ONE_THREAD.reset(before)
+
 
 def on_all_cores(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """`work` for each item, in order, on as many threads as Polars uses (see `POLARS_MAX_THREADS`)."""
+    if _ONE_THREAD.get():
+        return list(map(work, items))
     pool = ThreadPoolExecutor(pl.thread_pool_size())
     try:
         return list(pool.map(work, items))

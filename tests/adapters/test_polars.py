@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import polars as pl
 import pytest
 
@@ -31,6 +35,21 @@ def test_lazy_queries_give_what_the_functions_do(frame, engine):
     assert found["variants"][2:4].to_list() == [None, []]
     for figure in ("weight", "probability"):
         assert found[figure].to_list() == pytest.approx(compared[figure].to_list(), abs=1e-4)
+
+
+def test_expressions_that_occupy_every_thread_of_polars_still_finish():
+    script = """
+import polars as pl
+from byname.adapters.polars import Names
+names = Names(pl.col("given"))
+weights = {other: names.weight(pl.lit(other), field="given") for other in ("Polly Ann", "Wm H", "Ole", "M A")}
+print(pl.DataFrame({"given": ["Mary Ann", "William"]}).select(**weights).shape)
+"""
+    environment = os.environ | {"POLARS_MAX_THREADS": "2"}
+    assert (
+        subprocess.check_output([sys.executable, "-c", script], env=environment, timeout=60).strip()
+        == b"(2, 4)"
+    )
 
 
 def test_a_cell_does_not_depend_on_its_batch(frame):

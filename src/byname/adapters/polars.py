@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import polars as pl
 
+from byname.cores import on_this_thread
 from byname.evidence.compare import compare
 from byname.nets.pieces import TOP, variants
 from byname.nets.standardize import keys
@@ -76,4 +77,9 @@ def _batches(work: Callable[..., pl.Series], dtype: pl.DataType, *columns: pl.Ex
     work(*(pl.Series(dtype=pl.String) for _ in columns))
     # A struct repeats a literal to the length of the other columns.
     rows = pl.struct(columns[0], *(column.alias(f"byname {at}") for at, column in enumerate(columns[1:])))
-    return rows.map_batches(lambda batch: work(*batch.struct.unnest()), dtype, is_elementwise=True)
+
+    def on_batch(batch: pl.Series) -> pl.Series:
+        with on_this_thread():
+            return work(*batch.struct.unnest())
+
+    return rows.map_batches(on_batch, dtype, is_elementwise=True)
