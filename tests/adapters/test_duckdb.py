@@ -41,7 +41,7 @@ def test_rows_keep_their_order_across_vectors_and_may_differ_in_their_options(co
     cases = [("Johan", "regional", "Finland"), ("Johan", "regional", None), ("Ann", "nysiis", None)]
     rows = pl.DataFrame(cases * 1500, ["name", "method", "place"], orient="row")
     connection.register("people", rows.to_arrow())
-    found = connection.sql("SELECT byname_keys(name, 'given', method := method, region := place) FROM people")
+    found = connection.sql("SELECT byname_keys(name, 'given', method := method, place := place) FROM people")
     expected = [(byname.keys(name, method, field="given", region=place),) for name, method, place in cases]
     assert found.fetchall() == expected * 1500
 
@@ -55,6 +55,7 @@ def test_text_that_looks_like_sql_is_only_a_name(connection):
     ("call", "message"),
     [
         ("byname_keys('Ann', 'first')", '"first" is not a field'),
+        ("byname_keys('Ann', 'given', region := 'Fnland')", "not a region"),
         ("byname_keys('Ann', NULL)", "The field is NULL"),
         ("byname_encode('Ann', 'sondex')", "no phonetic encoder"),
         ("byname_variants('Ann', 'given', top := -1)", "Give a whole number from 1"),

@@ -61,13 +61,12 @@ def test_a_cell_does_not_depend_on_its_batch(frame):
     assert alone["weight"].to_list() == pytest.approx(whole["weight"].to_list(), abs=1e-4)
 
 
-def test_each_row_can_have_its_own_region():
-    frame = pl.DataFrame({"given": ["Johan", "Johan"], "place": ["Ohio", "Finland"]})
-    keyed = frame.select(pl.col("given").byname.keys(field="given", region=pl.col("place")))["given"]
-    assert list(keyed) == [
-        byname.keys("Johan", "regional", field="given", region=at) for at in frame["place"]
-    ]
-    assert keyed[0] != keyed[1]
+def test_a_rows_place_gives_its_region_unless_it_is_not_understood():
+    frame = pl.DataFrame({"given": ["Johan"] * 4, "born": ["Dayton, Ohio", "Finland", "(ILLE", None]})
+    keyed = frame.select(pl.col("given").byname.keys(field="given", place="born", region="finland"))["given"]
+    ohio, finland = (byname.keys("Johan", "regional", field="given", region=at) for at in ("Ohio", "Finland"))
+    assert list(keyed) == [ohio, finland, finland, finland]
+    assert ohio != finland
 
 
 def test_a_column_can_be_filtered_by_its_weight_against_one_name(frame):

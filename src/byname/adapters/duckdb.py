@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
 
-from byname.adapters.polars import variant_lists
+from byname.adapters.polars import placed_keys, variant_lists
 from byname.errors import BynameError
 from byname.evidence.compare import compare
 from byname.nets.pieces import TOP
-from byname.nets.standardize import keys
 from byname.spelling import encode
 
 if TYPE_CHECKING:
@@ -23,11 +22,6 @@ class _Function(NamedTuple):
     # The parameters that `work` takes as columns, then those that it takes one value at a time.
     columns: tuple[str, ...]
     options: tuple[str, ...]
-
-
-def _keys(names: pl.Series, regions: pl.Series, *, field: str, method: str) -> pl.Series:
-    found: pl.Series = keys(names, method, field=field, region=regions)
-    return found
 
 
 def _variants(names: pl.Series, *, field: str, region: str | None, top: str) -> pl.Series:
@@ -43,7 +37,7 @@ def _compared(figure: str, a: pl.Series, b: pl.Series, *, field: str, region: st
 
 _FUNCTIONS = {
     "byname_encode": _Function(encode, "VARCHAR", ("name",), ("method",)),
-    "byname_keys": _Function(_keys, "VARCHAR", ("name", "region"), ("field", "method")),
+    "byname_keys": _Function(placed_keys, "VARCHAR", ("name", "place"), ("field", "method", "region")),
     "byname_variants": _Function(_variants, "VARCHAR[]", ("name",), ("field", "region", "top")),
     "byname_weight": _Function(partial(_compared, "weight"), "DOUBLE", ("a", "b"), ("field", "region")),
     "byname_probability": _Function(
@@ -51,7 +45,7 @@ _FUNCTIONS = {
     ),
 }
 # As SQL, in the order in which they follow the other parameters.
-_DEFAULTS = {"method": "'regional'", "region": "NULL", "top": str(TOP)}
+_DEFAULTS = {"method": "'regional'", "region": "NULL", "place": "NULL", "top": str(TOP)}
 
 
 def _on_vectors(function: _Function) -> Callable[[Any], Any]:
@@ -75,7 +69,7 @@ def register(connection: "DuckDBPyConnection") -> None:
     """Add these functions to a connection. Nothing is stored in its database, and a second call does no harm.
 
     - `byname_encode(name, method)` and `byname_soundex(name)`
-    - `byname_keys(name, field, method := 'regional', region := NULL)`
+    - `byname_keys(name, field, method := 'regional', region := NULL, place := NULL)`
     - `byname_variants(name, field, region := NULL, top := 20)`
     - `byname_weight(a, b, field, region := NULL)`, and `byname_probability` with the same parameters
     """

@@ -4,16 +4,30 @@ A cell's result depends on that cell alone, so the expressions run in lazy and s
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import polars as pl
 
+from byname.catalog.cultures import region_named
 from byname.cores import on_this_thread
 from byname.evidence.compare import compare
 from byname.nets.pieces import TOP, variants
 from byname.nets.standardize import keys
+from byname.places import resolve_column
 from byname.spelling import encode
 
 _VARIANTS = pl.List(pl.String)
+
+
+def placed_keys(
+    names: pl.Series, places: pl.Series, *, method: str, field: str, region: str | None
+) -> pl.Series:
+    """Each name's keys in the region of its place; in `region` where that is missing or not understood."""
+    regions = resolve_column(places)["region"]
+    found: pl.Series = keys(
+        names, method, field=field, region=regions.fill_null(region_named(region)) if region else regions
+    )
+    return found
 
 
 def variant_lists(names: pl.Series, *, field: str, region: str | None = None, top: int = TOP) -> pl.Series:
@@ -38,15 +52,17 @@ class Names:
         """The phonetic key of each cell, taken as one piece. See `byname.encode`."""
         return _batches(lambda names: encode(names, method, max_length=max_length), pl.String(), self._names)
 
-    def keys(self, method: str = "regional", *, field: str, region: str | pl.Expr | None = None) -> pl.Expr:
-        """The keys of each cell's pieces, joined by a space. `region` may be an expression."""
-        regions = [region] if isinstance(region, pl.Expr) else []
-
-        def keyed(names: pl.Series, *places: pl.Series) -> pl.Series:
-            found: pl.Series = keys(names, method, field=field, region=places[0] if places else region)
-            return found
-
-        return _batches(keyed, pl.String(), self._names, *regions)
+    def keys(
+        self,
+        method: str = "regional",
+        *,
+        field: str,
+        region: str | None = None,
+        place: str | pl.Expr | None = None,
+    ) -> pl.Expr:
+        """The keys of each cell's pieces, joined by a space. The column `place` gives a row its own region."""
+        work = partial(placed_keys, method=method, field=field, region=region)
+        return _batches(work, pl.String(), self._names, pl.lit(None, pl.String) if place is None else place)
 
     def variants(self, *, field: str, region: str | None = None, top: int = TOP) -> pl.Expr:
         """A list of each name's variants, the commonest first. See `byname.variants`."""
@@ -67,16 +83,19 @@ class Names:
             lambda a, b: compare(a, b, field=field, region=region)[figure],
             pl.Float64(),
             self._names,
-            pl.col(other) if isinstance(other, str) else other,
+            other,
         )
 
 
-def _batches(work: Callable[..., pl.Series], dtype: pl.DataType, *columns: pl.Expr) -> pl.Expr:
-    """`work` on each batch of the columns, under the first one's name."""
+def _batches(
+    work: Callable[..., pl.Series], dtype: pl.DataType, names: pl.Expr, *others: str | pl.Expr
+) -> pl.Expr:
+    """`work` on each batch of the columns, under the name of the first."""
     # A trial without rows refuses a wrong option where it is written, not where the query is run.
-    work(*(pl.Series(dtype=pl.String) for _ in columns))
+    work(*(pl.Series(dtype=pl.String) for _ in (names, *others)))
     # A struct repeats a literal to the length of the other columns.
-    rows = pl.struct(columns[0], *(column.alias(f"byname {at}") for at, column in enumerate(columns[1:])))
+    columns = (pl.col(other) if isinstance(other, str) else other for other in others)
+    rows = pl.struct(names, *(column.alias(f"byname {at}") for at, column in enumerate(columns)))
 
     def on_batch(batch: pl.Series) -> pl.Series:
         with on_this_thread():
