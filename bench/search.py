@@ -18,7 +18,7 @@ from harness import apart, best_of, heading, options_parser, row
 from synthetic import population, recorded
 
 import byname
-from byname.search.postings import Variants
+from byname.searching.postings import Variants
 
 TOP, QUERIES, VARIANTS = 20, 300, 10
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from byname.nets.standardize import keys, standardize
     from byname.nicknames import full_forms, nicknames_of
     from byname.records import Records, read, write_table
-    from byname.search import Index
+    from byname.searching import Index, search
     from byname.spelling import encode, similar_pairs
     from byname.training.groups import learn_catalog
     from byname.training.own_model import train_variants
@@ -28,7 +28,7 @@ else:
         "nets.standardize": "keys standardize",
         "nicknames": "full_forms nicknames_of",
         "records": "Records read write_table",
-        "search": "Index",
+        "searching": "Index search",
         "spelling": "encode similar_pairs",
         "training.groups": "learn_catalog",
         "training.own_model": "train_variants",
@@ -65,6 +65,7 @@ __all__ = [
     "run_study",
     "score_links",
     "score_pairs",
+    "search",
     "similar_pairs",
     "standardize",
     "train_variants",

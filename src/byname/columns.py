@@ -31,9 +31,13 @@ def as_series(data: Any) -> pl.Series:
     return (series.fill_nan(None) if series.dtype.is_float() else series).cast(pl.String)
 
 
+def is_missing(cell: object) -> bool:
+    """Whether a value is None, NaN or one of pandas's."""
+    return cell is None or type(cell).__name__ in ("NAType", "NaTType") or cell != cell
+
+
 def _text(cell: object) -> str | None:
-    missing = cell is None or type(cell).__name__ in ("NAType", "NaTType") or cell != cell
-    return None if missing else str(cell)
+    return None if is_missing(cell) else str(cell)
 
 
 def column_like(result: pl.Series, data: Any) -> Any:

@@ -1,3 +1,5 @@
+import itertools
+
 import polars as pl
 import pytest
 
@@ -108,3 +110,23 @@ def test_one_record_and_a_file_given_twice(table, examples):
     assert byname.dedupe(table("name", "Ann Hale"))["cluster_id"].to_list() == [1]
     with pytest.raises(byname.BynameError, match="given twice"):
         byname.dedupe([examples / "tree.ged"] * 2)
+
+
+@pytest.mark.parametrize(
+    "twins",
+    [
+        ("Francis,M", "Frances,F"),
+        ("Rudecindo,M", "Rudecinda,F"),
+        ("Amos,M", "Jacob,M"),
+    ],
+)
+def test_twins_in_a_register_are_two_and_an_entry_made_twice_is_one(table, twins):
+    children = itertools.product(
+        ["Hale,Thomas,Mary", "Roe,James,Jane", "Wren,Henry,Sarah", "Pike,George,Eliza"],
+        ["Ann,F", "John,M", "Ruth,F", "Seth,M"],
+    )
+    rows = [f"{n},{child},{family},{1 + n} June {1820 + n}" for n, (family, child) in enumerate(children)]
+    rows += [f"twin{n},{twin},Whitford,Hezekiah,Keziah,3 May 1840" for n, twin in enumerate(twins)]
+    rows += [f"{given},{given},M,Tilney,Abel,Dorcas,1 July 1841" for given in ("William", "Wm")]
+    register = table("id,given,sex,surname,father_given,mother_given,birth_date", *rows)
+    assert groups(byname.dedupe(register)) == {frozenset(("William", "Wm"))}

@@ -231,3 +231,21 @@ def test_union_army(shared_data):
     assert scores["f1"][0] > 0.9
     assert scores["recall_at_precision"][0] > 0.75
     assert scores["calibration_error"][0] < 0.03
+
+
+def test_numbers_as_ids_come_back_as_numbers():
+    people = pd.DataFrame({"id": [7, 9], "name": ["Hezekiah Whitford", "Keziah Zollicoffer"]})
+    assert (
+        len(byname.link(people, people, known=[(7, 7)]).merge(people, left_on="left_id", right_on="id")) == 2
+    )
+
+
+def test_a_result_never_replaces_its_input(run, tmp_path):
+    (people := tmp_path / "people.csv").write_text("name\nAnn Hale\n")
+    assert "its own input" in run("link", people, people, "-o", people, "--force", ok=False).stderr
+    assert people.read_text() == "name\nAnn Hale\n"
+
+
+def test_a_crowd_of_one_name_is_explained():
+    crowd = pl.Series(["John Smith"] * 5000)
+    assert "nothing tells them apart" in str(byname.find_links(crowd, crowd).summary)

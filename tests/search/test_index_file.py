@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import byname
-from byname.search import contents, storage
+from byname.searching import contents, storage
 
 
 @pytest.fixture
@@ -66,6 +66,7 @@ def test_nothing_is_replaced_unasked(run, folder):
         (lambda whole: b"", "not a byname index"),
         (lambda whole: b"SQLite format 3\0" + whole[16:], "not a byname index"),
         (lambda whole: whole[:16] + bytes([storage.FORMAT + 1]) + whole[17:], "newer byname"),
+        (lambda whole: whole[:-3000] + bytes([255]) * 2000 + whole[-1000:], "damaged"),
         (lambda whole: whole[:60] + b"?" + whole[61:], "damaged"),
     ],
 )

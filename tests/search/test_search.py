@@ -177,3 +177,18 @@ def test_real_records(run, shared_data):
     assert {row["name"] for row in rows[:2]} == {"WILLIAM WEDDELL", "WILLIAM WEDDLE"}
     rows = run("search", "Abe Lincon", shared_data / "gedcom" / "trees" / "pres2020.ged").rows
     assert ("Abraham Lincoln", "1809") in [(row["name"], row["birth_year"]) for row in rows[:3]]
+
+
+def test_the_verb_takes_what_pandas_hands_over(examples):
+    found = byname.search("Peggy Barns", examples / "census.csv", born=1840.0, died=float("nan"), top=None)
+    assert found["id"][0] == "c3"
+    assert byname.search("Peg Hale", pd.Series(["Ann Roe", "Margaret Hale"]))["id"][0] == "2"
+
+
+def test_variants_are_shown_as_the_records_write_them():
+    index = index_of("Pat O'Neill", "Jan van der Berg", "ANNA MÜLLER")
+    assert [index.variants(f"/{name}/")["written"][0] for name in ("Oneill", "Vanderberg", "Muller")] == [
+        "O'Neill",
+        "van der Berg",
+        "Müller",
+    ]

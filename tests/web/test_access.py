@@ -1,7 +1,7 @@
 import pytest
 
 from byname import BynameError
-from byname.search import sources
+from byname.searching import sources
 from byname.web import Access
 
 TOKEN = "a-token-for-these-tests"

@@ -63,7 +63,7 @@ def test_an_unfinished_word_is_completed_unless_it_is_a_name(api):
         ({}, 422, "name: Field required"),
         ({"name": "1840"}, 400, "holds no name"),
         ({"name": "Ann", "born": "soon"}, 400, "not a date"),
-        ({"name": "Ann", "tolerance": "nan"}, 400, "tolerance"),
+        ({"name": "Ann", "tolerance": "inf"}, 400, "tolerance"),
         ({"name": "Ann", "breadth": "vast"}, 422, "breadth"),
         ({"name": "Ann", "top": 1001}, 422, "top"),
         ({"name": "A" * 301}, 422, "300 characters"),

@@ -11,7 +11,7 @@ from typing import Any
 import click
 import polars as pl
 
-from byname.cli.options import FILE
+from byname.cli.options import FILE, input_files
 from byname.errors import BynameError
 from byname.records.writing import check_table_target, flattened, to_csv, write_table
 
@@ -45,6 +45,8 @@ def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
     def with_output(*arguments: Any, output: Path | None, force: bool, **options: Any) -> Any:
         if output is None:
             return command(*arguments, show=print_table, **options)
+        if output.exists() and any(file.exists() and file.samefile(output) for file in input_files()):
+            raise BynameError(f"{output}: the result would replace its own input. Give it another name.")
         check_table_target(output, force=force)
         return command(*arguments, show=functools.partial(write_table, path=output, force=force), **options)
 
@@ -70,21 +72,45 @@ def print_table(frame: pl.DataFrame) -> None:
 
 def _draw(frame: pl.DataFrame) -> None:
     from rich import box
+    from rich.cells import cell_len
     from rich.console import Console
+    from rich.padding import Padding
     from rich.table import Table
     from rich.text import Text
 
-    shown = flattened(frame.head(TERMINAL_ROWS))
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name, dtype in shown.schema.items():
-        table.add_column(
-            Text(printable(name)), justify="right" if dtype.is_numeric() else "left", overflow="fold"
-        )
-    for row in shown.iter_rows():
-        table.add_row(*(Text(_shortened(cell)) for cell in row))
-    Console().print(table)
+    shown, console = flattened(frame.head(TERMINAL_ROWS)), Console()
+    # Reasons are too long for a column, so each goes under its row.
+    reasons = shown.drop_in_place("why").to_list() if "why" in shown.columns else []
+    headers, rows = (
+        list(map(printable, shown.columns)),
+        [list(map(_shortened, row)) for row in shown.iter_rows()],
+    )
+    widths = _widths([max(map(cell_len, cells)) for cells in zip(headers, *rows, strict=True)], console.width)
+
+    def table_of(part: list[list[str]], *, headed: bool) -> Table:
+        table = Table(box=box.SIMPLE_HEAD, show_header=headed, show_edge=False, padding=0)
+        for name, width, dtype in zip(headers, widths, shown.dtypes, strict=True):
+            table.add_column(
+                Text(name), width=width, justify="right" if dtype.is_numeric() else "left", overflow="fold"
+            )
+        for row in part:
+            table.add_row(*map(Text, row))
+        return table
+
+    if not any(reasons):
+        console.print(table_of(rows, headed=True))
+    for at, reason in enumerate(reasons if any(reasons) else ()):
+        console.print(table_of([rows[at]], headed=at == 0))
+        console.print(Padding(Text(printable(reason or ""), "dim"), (0, 0, 1, 4), expand=False))
     if frame.height > shown.height:
         note(f"These are the first {shown.height} of {frame.height:,} rows. Add -o FILE.csv to get them all.")
+
+
+def _widths(wanted: list[int], screen: int) -> list[int]:
+    """The columns' widths, with the widest narrowed until all fit."""
+    limits = range(max(wanted, default=1), 0, -1)
+    limit = next((most for most in limits if sum(min(width, most) + 1 for width in wanted) <= screen + 1), 1)
+    return [min(width, limit) for width in wanted]
 
 
 def _shortened(cell: object) -> str:

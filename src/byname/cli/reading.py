@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from byname.cli.options import input_files
 from byname.cli.output import note
 from byname.errors import BynameError
 from byname.records import Records, read
@@ -35,7 +36,7 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(command)
     def with_reading(*arguments: Any, **options: Any) -> Any:
         typed: dict[str, Sequence[str]] = {option: options.pop(f"reading_{option}") for option in _OPTIONS}
-        files = _files(click.get_current_context())
+        files = input_files()
         for option, texts in typed.items():
             for found in filter(None, map(_FOR_ONE_FILE.fullmatch, texts)):
                 if not any(_is_named(file, found[1]) for file in files):
@@ -55,23 +56,6 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
             with_reading
         )
     return with_reading
-
-
-def _files(context: click.Context) -> list[Path]:
-    """The input files on the command line."""
-    files = []
-    for parameter in context.command.params:
-        if isinstance(parameter.type, click.Path) or isinstance(parameter, click.Argument):
-            value = context.params.get(parameter.name or "") if parameter.name != "output" else None
-            files += [
-                Path(str(one)) for one in (value if isinstance(value, tuple) else [value]) if _is_file(one)
-            ]
-    return files
-
-
-def _is_file(value: object) -> bool:
-    # `search` takes its files as plain arguments, after a name.
-    return isinstance(value, Path) or (isinstance(value, str) and bool(re.search(r"\.[A-Za-z]{2,7}$", value)))
 
 
 def _is_named(file: Path, name: str) -> bool:

@@ -13,10 +13,10 @@ from byname.cli.output import Show, note, output_options, print_table
 from byname.cli.reading import ReadFile, reading_options
 from byname.errors import BynameError
 from byname.files import check_target, locked
-from byname.search import Index, open_sources
-from byname.search.index import TOP
-from byname.search.reach import BREADTHS
-from byname.search.storage import is_index
+from byname.searching import Index, open_sources
+from byname.searching.index import TOP
+from byname.searching.reach import BREADTHS
+from byname.searching.storage import is_index
 
 _ON_SCREEN = ("id", "source", "weight", "name", "birth_year", "death_year", "birth_place", "spouse", "why")
 

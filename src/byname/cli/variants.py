@@ -10,19 +10,12 @@ from byname.cli.output import Show, note, output_options
 from byname.errors import BynameError
 from byname.nets.pieces import FLOOR, TOP, likelier_field, piece_texts, variants
 
+# Files of these kinds hold one name a line.
+_LISTS = ("", ".txt", ".lst")
+
 region_option = click.option(
     "--region", help="A region or a place, whose own name forms then count for more."
 )
-
-
-def _names_in(path: Path, field: str) -> pl.Series:
-    """The names of a list with one a line, or those of this field in a file of records."""
-    from byname.records import read
-
-    if path.suffix.lower() in ("", ".txt", ".lst"):
-        return pl.Series(names_from((), path), dtype=pl.String)
-    cells = read(path).people[field]
-    return cells.str.split(" ").explode() if field == "given" else cells
 
 
 @click.command()
@@ -55,7 +48,7 @@ def variants_command(
     if field is None:
         field = likelier_field(piece_texts(pl.Series(asked, dtype=pl.String)))
         note(f"Taken for {'a given name' if field == 'given' else 'a surname'}. Say which with --field.")
-    listed = _names_in(among, field) if among else None
+    listed = names_from((), among) if among and among.suffix.lower() in _LISTS else among
     most = None if every else top or TOP
     show(variants(asked, field=field, region=region, sex=sex, among=listed, top=most, model=model))
 

@@ -98,4 +98,6 @@ def compare(
         parts.append(
             _whole_names(longer["a"], longer["b"], field, region, model).with_columns(pair=longer["pair"])
         )
-    return frame_like(pl.concat(parts).sort("pair").drop("pair"), b if is_single(a) else a)
+    column = b if is_single(a) else a
+    result = frame_like(pl.concat(parts).sort("pair").drop("pair"), column)
+    return result.set_axis(column.index) if hasattr(column, "set_axis") else result

@@ -23,7 +23,7 @@ LIFE_YEARS = 50
 HEAPED, HEAPED_LEAST = 1.4, 30
 
 # For two years: the largest gap of a level, its rate on each side, that rate where a year is heaped, and the
-# rate among siblings, twins included.
+# rate among siblings.
 _GAPS = (
     (0, 0.5, 0.3, 0.03),
     (1, 0.14, 0.15, 0.04),
@@ -40,13 +40,15 @@ _SLIPS = 16
 _YEAR_LEVELS = 2 * len(_GAPS) + 1
 # For two days: the largest gap in days, the rate, the rate among siblings, and the label.
 _DAY_GAPS = (
-    (0, 0.85, 0.03, "same day"),
+    (0, 0.875, 0.001, "same day"),
     (92, 0.08, 0.001, "within three months"),
     (270, 0.015, 0.001, "within nine months"),
     (4400, 0.012, 0.8, "within twelve years"),
 )
 _LARGEST_DAYS = np.array([gap for gap, *_ in _DAY_GAPS])
 _DAY_SPANS = np.diff(2 * _LARGEST_DAYS + 1, prepend=0) / DAYS_A_YEAR
+# One day of the year in ten other years. It counts as many more, as children are named for their day's saint.
+_ANNIVERSARY_DAYS = 150
 # A range that misses by up to this many years is near.
 NEAR_YEARS = 5
 
@@ -71,7 +73,7 @@ def date_comparison(event: str) -> Comparison:
             smallest = largest + 1
         levels += [level("one digit differs", 0.008, group, 0.002), level("far apart", 0.002, group, 0.008)]
     levels += [level(label, rate, 2, siblings) for _, rate, siblings, label in _DAY_GAPS]
-    levels += [level("same day of another year", 0.04, 2, 0.002), level("far apart", 0.003, 2, 0.15)]
+    levels += [level("same day of another year", 0.015, 2, 0.002), level("far apart", 0.003, 2, 0.15)]
     levels += [
         level("overlap", 0.92, 3, 0.4),
         level("near", 0.07, 3, 0.35),
@@ -145,7 +147,7 @@ def _by_day(days: Ids, bits: Floats) -> tuple[Ids, Floats]:
     off = days / DAYS_A_YEAR - np.rint(days / DAYS_A_YEAR)
     anniversary = (size > 2) & (np.abs(off) * DAYS_A_YEAR < 1) & (days < 11 * DAYS_A_YEAR)
     far = (size == len(_DAY_GAPS)) & ~anniversary
-    span = np.where(anniversary, 10 / DAYS_A_YEAR, _DAY_SPANS.take(size, mode="clip"))
+    span = np.where(anniversary, _ANNIVERSARY_DAYS / DAYS_A_YEAR, _DAY_SPANS.take(size, mode="clip"))
     level = np.where(anniversary, len(_DAY_GAPS), size + far)
     return level + 2 * _YEAR_LEVELS + 1, np.where(far, 0, np.maximum(bits - np.log2(span), 0))
 

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from byname.evidence.levels import MISSING, Observed
+from byname.evidence.names import CHANGEABLE, DISTANT_SPELLING
 from byname.evidence.pairs import Evidence
 from byname.nets.kinds import KIND_NAMES, Kind
 from byname.nets.ranges import Floats
@@ -47,7 +48,9 @@ def terms_of(
             a, b, kind = seen.left[pairs], seen.right[pairs], seen.kind[pairs]
             if (kind == Kind.SPELLING).any():
                 kind = np.where(
-                    (kind == Kind.SPELLING) & (weight[pairs] < 0),
+                    (kind == Kind.SPELLING)
+                    & (weight[pairs] < 0)
+                    & (seen.level[pairs] % CHANGEABLE == DISTANT_SPELLING),
                     Kind.DIFFERENT,
                     refine(kind, left, a, right, b),
                 )

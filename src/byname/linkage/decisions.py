@@ -45,6 +45,8 @@ def decisions_beside(files: Sequence[PathLike]) -> Path:
 def _table(source: Any) -> tuple[pl.DataFrame, str]:
     """The table as it is, and what to call it in a message."""
     label = label_of(source, "decisions")
+    if isinstance(source, list) and all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in source):
+        source = {"left_id": [str(a) for a, _ in source], "right_id": [str(b) for _, b in source]}
     table = text_table(source, label, COLUMNS)
     if not {"left_id", "right_id"} <= set(table.columns):
         raise BynameError(

@@ -34,7 +34,7 @@ CLASH = -7.0
 
 @dataclass(frozen=True, repr=False)
 class Duplicates(Linkage):
-    """The result of `find_duplicates`. Its links are the weighed pairs within each cluster."""
+    """The result of `find_duplicates`. Its links are the pairs that hold each cluster together."""
 
     groups: Ids
 
@@ -97,12 +97,25 @@ def resolve(
     )
     together = groups[edges.a] == groups[edges.b]
     best, tied = rivals.leading(np.r_[edges.a, edges.b], np.r_[probability, probability])
+    # A record's best pair shows how it came into its cluster. Its other unlikely pairs are only a consequence.
+    within = (
+        rivals.leading(np.r_[edges.a, edges.b], np.tile(probability * together, 2))[0].reshape(2, -1).any(0)
+    )
     status = np.select(
-        [same, different, together, relatives, probability < least, best.reshape(2, -1).any(0)],
+        [
+            same,
+            different,
+            together & (within | (probability >= least)),
+            together,
+            relatives,
+            probability < least,
+            best.reshape(2, -1).any(0),
+        ],
         [
             Status.DECIDED_SAME,
             Status.DECIDED_DIFFERENT,
             Status.LINKED,
+            Status.JOINED_THROUGH_OTHERS,
             Status.RELATIVES,
             Status.TOO_UNLIKELY,
             Status.TIED,
@@ -205,4 +218,5 @@ def dedupe(
     found = find_duplicates(
         sources, precision=precision, also=also, known=known, decisions=decisions, model=model
     )
-    return frame_like(found.clusters(), each_source(sources)[0])
+    clusters = found.clusters()
+    return frame_like(clusters.with_columns(found.left.as_given(clusters["id"])), each_source(sources)[0])

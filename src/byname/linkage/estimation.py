@@ -23,6 +23,8 @@ MESSAGES, LAST_MESSAGES = 3, 25
 # Terms that come from more than the two records: a name, and the words for a gain and for a loss.
 HOUSEHOLD = ("household", "others of it are linked alike", "others of it are linked elsewhere")
 FAMILY = ("family", "", "partly shared with relatives")
+# A term of fewer bits would show as 0.0.
+WORTH_TELLING = 0.05
 
 
 class Contest(Protocol):
@@ -146,7 +148,8 @@ def estimate(
             if homes:
                 further[HOUSEHOLD] = household_weights(edges.a, edges.b, homes, probability)
         kin = rates.as_kin(edges.observed, weights, contest.field_size)
-        further[FAMILY] = -np.log2(1 + sum(kin), dtype=float).astype(np.float32)
+        doubt = np.log2(1 + sum(kin)).astype(np.float32)
+        further[FAMILY] = -doubt * (doubt > WORTH_TELLING)
         result = Estimate(rates, weights, further, contest.prior(edges, probability), np.zeros(0))
         bits = np.minimum(result.total() + result.prior, rivals.MOST_BITS - 12)
         bits[same], bits[different] = rivals.MOST_BITS, -200

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from byname.evidence.levels import Observed
+from byname.evidence.levels import MISSING, Observed
+from byname.evidence.names import CATALOGUED, UNLIKE
 from byname.nets.ranges import Floats
 
 
@@ -16,6 +17,8 @@ class Relation(NamedTuple):
     seen: float
     # For each comparison, how often the two agree in it as one person's records do. Otherwise it is chance.
     shared: Mapping[str, float]
+    # And at most this many, where they are so like one person that more would swallow the true matches.
+    most: float = np.inf
 
 
 def _names(owner: str, share: float, fields: Sequence[str] = ("given name", "surname")) -> dict[str, float]:
@@ -34,6 +37,9 @@ SIBLING = Relation(
     | _names("mother's ", 1)
     | {"birth place": 1, "event place": 1, "death place": 0.3, "death date": 0.01, "middle name": _STOCK},
 )
+# A third of twins are identical. About one in ten has a name spelled like the other's, but never the same name.
+TWIN = Relation(0.03, 1.0, dict(SIBLING.shared) | {"birth date": 1, "sex": 0.33, "middle name": 0.1}, 0.03)
+TWINS_ALIKE = 0.5
 # A cousin, a nephew, or an ancestor further off than the tree is checked for.
 COUSIN = Relation(
     0.3,
@@ -41,6 +47,7 @@ COUSIN = Relation(
     _names("", 1, _SURNAME)
     | _names("father's ", 0.7, _SURNAME)
     | _names("father's ", _STOCK, _GIVEN)
+    | _names("spouse's ", _STOCK, _GIVEN)
     | _names("child's ", 2 * _STOCK, _GIVEN)
     | dict.fromkeys(("birth place", "event place", "death place"), 0.5)
     | dict.fromkeys(("given name", "middle name"), _STOCK),
@@ -51,7 +58,7 @@ FELLOW_SPOUSE = Relation(
     0.9,
     _names("spouse's ", 1) | _names("child's ", 0.3, _GIVEN) | _names("", 0.5, _SURNAME) | {"sex": 1},
 )
-RELATIONS = (SIBLING, COUSIN, FELLOW_SPOUSE)
+RELATIONS = (SIBLING, TWIN, COUSIN, FELLOW_SPOUSE)
 
 
 def likelihoods(observed: Sequence[Observed], weights: Sequence[Floats]) -> list[Floats]:
@@ -62,6 +69,10 @@ def likelihoods(observed: Sequence[Observed], weights: Sequence[Floats]) -> list
         for product, relation in zip(products, RELATIONS, strict=True):
             if share := relation.shared.get(seen.comparison.name):
                 product *= ratio if share == 1 else 1 - share + share * ratio
-    if not any(seen.comparison.name.startswith("spouse") for seen in observed):
-        products[RELATIONS.index(FELLOW_SPOUSE)][:] = 0
+        if seen.comparison.name == "given name":
+            alike = (seen.level > CATALOGUED) & (seen.level < UNLIKE)
+            products[RELATIONS.index(TWIN)] *= 1 + TWINS_ALIKE * ratio * alike
+    for relation, needed in ((TWIN, "birth date"), (FELLOW_SPOUSE, "spouse")):
+        known = [seen.level != MISSING for seen in observed if seen.comparison.name.startswith(needed)]
+        products[RELATIONS.index(relation)] *= np.any(known, 0)
     return products

@@ -164,4 +164,6 @@ def link(
         decisions=decisions,
         model=model,
     )
-    return frame_like(found.links(explain=explain).select(*LINK_COLUMNS, *["why"] * explain), left)
+    links = found.links(explain=explain).select(*LINK_COLUMNS, *["why"] * explain)
+    ids = found.left.as_given(links["left_id"]), found.right.as_given(links["right_id"])
+    return frame_like(links.with_columns(ids), left)

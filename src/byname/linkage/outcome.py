@@ -17,6 +17,8 @@ from byname.nets.ranges import Ids
 
 # A pair that was not linked is worth a look down to this probability.
 NEAR = 0.05
+# With fewer candidates than this for each record, the summary says why so little was found.
+FEW_CANDIDATES = 0.2
 
 
 class Status(IntEnum):
@@ -27,6 +29,7 @@ class Status(IntEnum):
     TOO_UNLIKELY = 4
     RELATIVES = 5
     DECIDED_DIFFERENT = 6
+    JOINED_THROUGH_OTHERS = 7
 
 
 STATUS_NAMES = pl.Series([status.name.lower().replace("_", " ") for status in Status])
@@ -46,7 +49,7 @@ class Summary(NamedTuple):
 
     def __str__(self) -> str:
         sizes = " and ".join(f"{size:,}" for size in self.records)
-        made = "link" if len(self.records) > 1 else "duplicate"
+        made = "link" if len(self.records) > 1 else "duplicate record"
         text = f"{self.linked:,} {made}{'s' * (self.linked != 1)} among {sizes} records"
         if self.linked:
             wrong = f"{self.expected_wrong:,.{0 if self.expected_wrong > 10 else 1}f}"
@@ -57,6 +60,8 @@ class Summary(NamedTuple):
         )
         if self.tied:
             text += f" Left unlinked for a tie between candidates: {self.tied:,}."
+        if self.candidates < FEW_CANDIDATES * min(self.records) and min(self.records) > 100:
+            text += " Most records had no candidate: no name is like theirs, or too many are to tell apart."
         return "\n".join([*self.notes, text])
 
 

@@ -93,6 +93,13 @@ class Pool:
     def people(self, places: Ids, *columns: str) -> pl.DataFrame:
         return self.records.people.select(columns)[self.rows.take(places)]
 
+    def as_given(self, ids: pl.Series) -> pl.Series:
+        """The ids as whole numbers where the input has them so, for joining a result to it."""
+        headers = self.records.columns.get("id", [])
+        dtype = self.records.table.schema.get(headers[0]) if len(headers) == 1 else None
+        whole = dtype is not None and dtype.is_integer() and not self.records.table[headers[0]].has_nulls()
+        return ids.cast(dtype) if dtype and whole else ids
+
     def numbered(self, *columns: str) -> Ids:
         """A number for each distinct value of these columns together; -1 where the last is missing."""
         value = pl.when(pl.col(columns[-1]).is_not_null()).then(pl.struct(columns))

@@ -73,7 +73,11 @@ class Rates:
         """The rates that these probabilities, and the odds of `as_kin`, imply for so many `records`."""
         unmatched = (1 - probability) / (1 + sum(kin))
         relatives = (
-            max(float(unmatched @ odds) / relation.seen / (records + PRIOR_PAIRS), relation.least)
+            float(
+                np.clip(
+                    unmatched @ odds / relation.seen / (records + PRIOR_PAIRS), relation.least, relation.most
+                )
+            )
             for odds, relation in zip(kin, RELATIONS, strict=True)
         )
         return Rates(self.spread, count_levels(observed, probability), tuple(relatives))

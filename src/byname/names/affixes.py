@@ -74,7 +74,10 @@ def _describes(aside: Word, after: list[Word]) -> bool:
     if any(inner.role("particles") == "byname" or is_affix(inner) for inner in aside.inside):
         return True
     # Sir is a surname too, but nobody's nickname.
-    if any(inner.role("titles") == "personal" and inner.entries["titles"].also == "surname" for inner in aside.inside):
+    if any(
+        inner.role("titles") == "personal" and inner.entries["titles"].also == "surname"
+        for inner in aside.inside
+    ):
         return True
     ranks = ["titles" in inner.entries for inner in aside.inside if inner.is_name]
     has_realm = bool(after) and after[0].role("particles") == "byname"

@@ -196,7 +196,8 @@ class Lexicon:
     ) -> Neighbours:
         """Each query's names that weigh at least `floor`. The query itself is among them, if it is listed.
 
-        `within` is how unlike their letters may be; see `candidates`. `wanted` says which pairs (query, name) are worth weighing at all.
+        `within` is how unlike their letters may be; see `candidates`. `wanted` says which pairs (query, name) are
+        worth weighing at all.
         """
 
         def of_batch(first: int) -> Neighbours:

@@ -1,5 +1,6 @@
 """The learned net for single pieces as people write them: a name's variants, and two names compared."""
 
+import os
 import re
 from typing import Any
 
@@ -63,9 +64,18 @@ def check_sex(sex: str | None) -> str | None:
     return sex[0].upper() if sex else None
 
 
-def _collection(among: Any) -> tuple[pl.DataFrame, Floats | None]:
+def _names_in(among: Any, field: str) -> pl.Series:
+    if not (isinstance(among, os.PathLike) or hasattr(among, "columns")):
+        return as_series(among)
+    from byname.records import read
+
+    cells = read(among).people[field]
+    return cells.str.split(" ").explode() if field == "given" else cells
+
+
+def _collection(among: pl.Series) -> tuple[pl.DataFrame, Floats | None]:
     """`text, written` for each spelling among the names, and each text's count; None for a plain list."""
-    written = as_series(among).str.strip_chars().alias("written").value_counts()
+    written = among.str.strip_chars().alias("written").value_counts()
     names = (
         written.with_columns(text=piece_texts(written["written"])).drop_nulls("text").sort("text", "written")
     )
@@ -87,7 +97,8 @@ def variants(
     """The other ways in which each name is written: `name, variant, share, weight, kind`, by falling share.
 
     `share` is the probability that another record of the same person holds the variant. `among` limits the
-    variants to those names, and their repeats make them common. `top=None` lists all that weigh `FLOOR` or more.
+    variants to those names or records, and their repeats make them common. `top=None` lists all that weigh
+    `FLOOR` or more.
     """
     names = as_series(data).unique(maintain_order=True)
     asked = pl.DataFrame({"name": names, "text": piece_texts(names)}).drop_nulls()
@@ -98,7 +109,7 @@ def variants(
         listed, terms = known_names(queries, field, region)
         lexicon = Lexicon(field, terms, model=model)
     else:
-        listed, counts = _collection(among)
+        listed, counts = _collection(_names_in(among, field))
         vocabulary = listed["text"].unique(maintain_order=True).to_list()
         lexicon = Lexicon.build(vocabulary, field, counts=counts, region=region, model=model)
         queries = lexicon.terms_of(texts, region=region, sex=sex)

@@ -14,6 +14,7 @@ from byname.nets import candidates
 from byname.nets.edits import difference
 from byname.nets.kinds import Kind
 from byname.nets.model import load_model
+from byname.nets.population import MISWRITTEN
 from byname.nets.ranges import Flags, Floats, Ids, best_of_runs, find
 from byname.nets.spellings import POWERS, Hashes, hashes_of
 from byname.nets.terms import Terms
@@ -29,6 +30,9 @@ PARTIAL_RATE = 0.85
 JOINED_RATE = 0.5
 # A man's name is written as a woman's (Francis, Frances) this many times less often than its spelling suggests.
 ACROSS_SEXES = 0.04
+# Two like spellings that are both rare elsewhere seldom crowd into one place by chance (Quispe, Quespi). Their
+# odds grow with the root of their concentration, from this on, which a name that is seen once may reach.
+LOCAL = 16.0
 # The catalog names the kind of a pair unless spelling explains it better by this many bits.
 CATALOG_FIRST = 4.0
 # A list for people to read leaves out the names that are not twice as likely as chance.
@@ -104,6 +108,11 @@ def sex_gap(left: Terms, a: Ids, right: Terms, b: Ids) -> Floats:
     return gap
 
 
+def _concentration(terms: Terms, ids: Ids) -> Floats:
+    """How many times commoner the names are in the collection than in the wider population."""
+    return terms.share.take(ids) / (terms.readings.share.take(ids) + np.float32(MISWRITTEN))
+
+
 def _fits(a: bytes, b: bytes) -> bool:
     """Whether either name, with its unread letters, could be the other."""
     if len(a) == 1 or len(b) == 1:
@@ -127,7 +136,10 @@ def weigh(
         candidates.alike(left.spellings, a, right.spellings, b, candidates.HOPELESS) & ~initial
     )
     odds = load_model(field, model).affinity.log_odds(left.spellings, a[near], right.spellings, b[near])
-    ratio = np.exp(np.clip(odds, -60, 20)) / np.sqrt(share_a[near] * share_b[near])
+    local = np.minimum(_concentration(left, a[near]), _concentration(right, b[near]))
+    ratio = np.exp(np.clip(odds, -60, 20)) * np.sqrt(
+        np.maximum(local / LOCAL, 1) / (share_a[near] * share_b[near])
+    )
     # At most all bearers of the rarer name are also recorded under the commoner, so the ratio levels off.
     weight[near] = -np.log2(1 / ratio + 2 ** commoner[near] / JOINED_RATE)
     kind[near] = Kind.SPELLING

@@ -66,7 +66,12 @@ def read_names(parts: list[tuple[str, pl.Series]], regions: pl.Series | None) ->
 def whole_name(given: pl.Series, patronymic: pl.Series, surname: pl.Series) -> pl.Series:
     """The name as it is shown. A Nordic patronymic is among the surnames already; an East Slavic one is not."""
     if patronymic.count():
-        patronymic = patronymic.set(surname.str.contains(patronymic, literal=True).fill_null(False), None)
+        patronymic = patronymic.set(
+            pl.select(pl.lit(surname).str.contains(pl.lit(patronymic), literal=True))
+            .to_series()
+            .fill_null(False),
+            None,
+        )
     return joined([cells for cells in (given, patronymic, surname) if cells.count()] or [given])
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from byname.columns import as_series, library_of
 from byname.errors import BynameError
 from byname.records.flat import table_records
 from byname.records.layout import Wanted
@@ -33,7 +34,7 @@ def read(
     sheet: str | int | None = None,
     name: str | None = None,
 ) -> Records:
-    """The people in a GEDCOM file, a table file, or a pandas, Polars or Arrow frame.
+    """The people in a GEDCOM file, a table file, or a pandas, Polars or Arrow frame or column of names.
 
     A table's columns are recognized by their headers. These options say more about a table, and a tree
     ignores them:
@@ -62,6 +63,8 @@ def read(
         named = [column for listed in asked.values() for column in listed]
         headers = [str(column) for column in named if not is_position(column)]
         table = open_table(source, Wanted(skip or 0, sheet, headers, bool(named) and not headers), name)
+    elif hasattr(source, "dtype") or (library_of(source) == "pyarrow" and hasattr(source, "type")):
+        table = frame_table(as_series(source).alias("name").to_frame(), name)
     else:
         table = frame_table(source, name)
     filling = [fill] if isinstance(fill, str | int) else fill

@@ -31,6 +31,8 @@ from byname.records.reading import each_source
 LEAST_PROBABILITY, LEAST_SHARE = 0.97, 0.03
 # Each signature is followed to this many of its commonest names.
 FOLLOWED = 60
+# Two names whose bearers differ this much in their share of women are a man's and a woman's.
+OTHER_SEX = 0.7
 # Each link that pairs two names multiplies the odds that they are variants by this much, where chance would
 # not pair them. A link may be wrong, and a name may have been changed.
 ODDS_PER_LINK = 30.0
@@ -70,7 +72,9 @@ def _is_derived(terms: Terms, a: Ids, b: Ids, field: str) -> Flags:
         feminine = (
             np.strings.endswith(name, b"a") & ~np.strings.endswith(standard, (b"a")) & (length[a] > length[b])
         )
-        extended |= (feminine & (terms.readings.female[b] < 0.5)) | (sex_gap(terms, a, terms, b) > 0.7)
+        last = np.sort([terms.spellings.backwards[a, 1], terms.spellings.backwards[b, 1]], 0)
+        extended |= (last[0] == 1) & (last[1] == ord("o") - ord("a") + 1)
+        extended |= (feminine & (terms.readings.female[b] < 0.5)) | (sex_gap(terms, a, terms, b) > OTHER_SEX)
     return extended
 
 
@@ -117,6 +121,20 @@ def _linked_names(files: Sequence[Records], collection: Collection, links: Any) 
     return {field: np.concatenate(pairs) for field, pairs in found.items()}
 
 
+def _of_one_sex(groups: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
+    """Without the names that the records give to the other sex than their standard."""
+    women = (
+        counts.drop_nulls("group")
+        .group_by("value")
+        .agg(((pl.col("group") == "F") * pl.col("count")).sum() / pl.sum("count"))
+    )
+    ours, theirs = (
+        pl.col(side).replace_strict(*women, default=None, return_dtype=pl.Float64)
+        for side in ("text", "head")
+    )
+    return groups.filter(((ours - theirs).abs() < OTHER_SEX).fill_null(True))
+
+
 def learn_catalog(
     sources: Any, *, links: Any = None, field: str | None = None, model: PathLike | None = None
 ) -> Any:
@@ -140,6 +158,7 @@ def learn_catalog(
             collection.lexicons[name], own.forms(name)["text"].to_list(), linked.get(name)
         )
         groups = groups.join(own.vetoed(name), left_on=["text", "head"], right_on=["a", "b"], how="anti")
+        groups = _of_one_sex(groups, counts.filter(what=name)) if name == "given" else groups
         groups = groups.join(seen, on="text").join(written, on="text", how="left")
         parts.append(
             groups.join(written.select(head="text", standard="name"), on="head", how="left").select(

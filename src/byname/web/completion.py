@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from byname.names.normalize import fold
-from byname.search import Index
+from byname.searching import Index
 
 # One letter is an initial, which the search understands as it is.
 _LAST_WORD = re.compile(r"[^\W\d_]{2,}$")

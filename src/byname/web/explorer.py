@@ -11,7 +11,7 @@ from byname.errors import BynameError
 from byname.names.normalize import fold, fold_column
 from byname.nets.pieces import likelier_field, variants
 from byname.nets.weights import PLAUSIBLE
-from byname.search import Index
+from byname.searching import Index
 from byname.web.workspace import Workspace
 
 # The likeliest variants at large, and the likeliest in the open files.

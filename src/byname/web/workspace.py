@@ -16,10 +16,10 @@ from byname.errors import BynameError
 from byname.files import PathLike
 from byname.linkage.decisions import FILE_NAME, decisions_beside
 from byname.records import Records, read
-from byname.search import Index, open_sources
-from byname.search.contents import Contents, Fresh, Indexed
-from byname.search.sources import Source
-from byname.search.storage import is_index
+from byname.searching import Index, open_sources
+from byname.searching.contents import Contents, Fresh, Indexed
+from byname.searching.sources import Source
+from byname.searching.storage import is_index
 from byname.web import limits
 
 # Ids are read from the index this many records at a time.

@@ -6,7 +6,7 @@ import polars as pl
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from byname.search.index import TOP
+from byname.searching.index import TOP
 from byname.web import limits
 from byname.web.api.shapes import Format, Person, Term, Text, TheWorkspace, download
 from byname.web.completion import search_so_far
@@ -56,6 +56,7 @@ class Variant(BaseModel):
     field: str
     piece: str = Field(description="The word of the query, folded.")
     variant: str
+    written: str = Field(description="The variant as one of its bearers has it.")
     kind: str
     weight: float
     count: int = Field(description="How many records bear it.")

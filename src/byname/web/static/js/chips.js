@@ -11,7 +11,7 @@ const fewest = () => (wideScreen() ? 8 : 2);
 export function showChips(place, variants, without, toggle) {
   const chip =
     (key) =>
-    ({ variant, kind, count }) =>
+    ({ variant, written, kind, count }) =>
       el(
         "button.chip",
         {
@@ -21,7 +21,7 @@ export function showChips(place, variants, without, toggle) {
           "data-focus": `${key} ${variant}`,
           onclick: () => toggle(variant),
         },
-        el("span", capital(variant)),
+        el("span", written),
         " ",
         el("small", number(count)),
       );

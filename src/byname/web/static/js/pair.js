@@ -11,6 +11,7 @@ const STATUSES = {
   linked: "Accepted by byname.",
   tied: "Not accepted: a rival fits equally well.",
   "has a better rival": "Not accepted: a rival fits better.",
+  "joined through others": "In one group through other records, though this pair alone is unlikely.",
   "too unlikely": "Not accepted: the evidence is too weak.",
   relatives: "Not accepted: the tree says that they are relatives.",
   "decided same": "This run took them as the same, on your word.",

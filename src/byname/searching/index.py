@@ -10,24 +10,26 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from byname.columns import as_series, frame_like
+from byname.columns import as_series, frame_like, is_missing
 from byname.cores import on_all_cores
 from byname.errors import BynameError
 from byname.evidence.explain import sentence, terms_column
+from byname.evidence.forms import Forms
 from byname.files import PathLike
 from byname.names.normalize import fold
 from byname.nets.kinds import KIND_NAMES
 from byname.nets.model import FIELDS
+from byname.nets.population import is_wild
 from byname.nets.ranges import Ids, distinct, pack, unpack
 from byname.nets.weights import refine
 from byname.records import Records, read
 from byname.records.reading import each_source
-from byname.search import storage
-from byname.search.cards import shown
-from byname.search.contents import Contents, Fresh, Indexed, derivation
-from byname.search.queries import Query, record_queries, typed_query
-from byname.search.ranking import Hits, Ranking
-from byname.search.reach import Reach
+from byname.searching import storage
+from byname.searching.cards import shown
+from byname.searching.contents import Contents, Fresh, Indexed, derivation
+from byname.searching.queries import Query, record_queries, typed_query
+from byname.searching.ranking import Hits, Ranking
+from byname.searching.reach import Reach
 
 TOP = 20
 # Queries share the work of finding their variants in batches of this many.
@@ -146,7 +148,7 @@ class Index:
         breadth: str = "normal",
         method: str | None = None,
         without: Sequence[str] = (),
-        top: int = TOP,
+        top: int | None = TOP,
         explain: bool = False,
     ) -> Any:
         """The `top` records for a name, a column of names, or each record of a frame or `Records`, best first.
@@ -161,14 +163,15 @@ class Index:
         """
         known = {"born": born, "died": died, "tolerance": tolerance, "place": place, "sex": sex}
         relatives = {"father": father, "mother": mother, "spouse": spouse}
-        if top < 1:
+        most = len(self) if top is None else top
+        if most < 1:
             raise BynameError(f"The top {top} results are none. Ask for 1 or more.")
         queries = _queries(data, known | relatives)
         reach = Reach(breadth, method, [fold(name) for name in without]).checked()
 
         def of_batch(first: int) -> pl.DataFrame:
             batch = queries[first : first + BATCH]
-            hits = Ranking(self.contents, batch, reach, within_dates=tolerance is not None).hits(top)
+            hits = Ranking(self.contents, batch, reach, within_dates=tolerance is not None).hits(most)
             tables = [self._table(batch, found, explain) for found in hits]
             return tables[0] if len(tables) == 1 else pl.concat(tables)
 
@@ -194,20 +197,22 @@ class Index:
         )
 
     @cached_property
-    def _bearers(self) -> dict[str, Ids]:
-        """For each field, how many records bear each name."""
-        counts = {name: np.zeros(len(lexicon), np.intp) for name, lexicon in self.contents.lexicons.items()}
-        for name in FIELDS:
-            if (forms := self.contents.profiles.forms.get(f"self {name}")) is not None:
-                piece, form = np.nonzero(forms.terms >= 0)
-                borne = unpack(distinct(pack(forms.rows()[form], forms.terms[piece, form])))[1]
-                counts[name] = np.bincount(borne, minlength=len(counts[name]))
-        return counts
+    def _bearers(self) -> dict[str, tuple[Ids, Ids]]:
+        """For each field and each name: how many records bear it, and the first of them."""
+        bearers = {}
+        for name, lexicon in self.contents.lexicons.items():
+            forms = self.contents.profiles.forms.get(f"self {name}") or Forms.none(len(self))
+            piece, form = np.nonzero(forms.terms >= 0)
+            borne, rows = unpack(distinct(pack(forms.terms[piece, form], forms.rows()[form])))
+            counts = np.bincount(borne, minlength=len(lexicon))
+            bearers[name] = counts, np.append(rows, 0)[np.cumsum(counts) - counts]
+        return bearers
 
     def variants(self, name: str, *, breadth: str = "normal", method: str | None = None) -> pl.DataFrame:
-        """`field, piece, variant, kind, weight, count`: the names here that a search for `name` reaches.
+        """`field, piece, variant, kind, weight, count, written`: the names here that a search for `name` reaches.
 
-        `count` is the number of records that bear the variant. The likeliest come first.
+        `count` is the number of records that bear the variant, and `written` is how one of them has it. The
+        likeliest come first.
         """
         ranking = Ranking(
             self.contents, [typed_query(name)], Reach(breadth, method).checked(), within_dates=False
@@ -218,7 +223,7 @@ class Index:
                 continue
             (asked, names, weight, kind), terms = net.found, self.contents.lexicons[name_field].terms
             kinds = refine(kind, net.terms, asked, terms, names)
-            counts = self._bearers[name_field][names]
+            counts = self._bearers[name_field][0][names]
             rows = zip(
                 net.terms.text[asked], terms.text[names], kinds, weight.tolist(), counts.tolist(), strict=True
             )
@@ -230,17 +235,33 @@ class Index:
             "count": pl.Int64,
         }
         likeliest = -(pl.col("weight") + pl.col("count").log(2))
-        return pl.DataFrame(parts, schema, orient="row").sort("field", likeliest, "variant")
+        found = pl.DataFrame(parts, schema, orient="row").sort("field", likeliest, "variant")
+        return found.with_columns(written=pl.Series(self._written(found), dtype=pl.String))
+
+    def _written(self, found: pl.DataFrame) -> list[str]:
+        """Each variant as the name of its first bearer spells it, or else with a capital."""
+        rows = np.zeros(len(found), np.intp)
+        for name_field, lexicon in self.contents.lexicons.items():
+            own = (found["field"] == name_field).to_numpy()
+            rows[own] = self._bearers[name_field][1][lexicon.find(found["variant"].filter(own).to_list())]
+        written = []
+        for text, name in zip(found["variant"], self.people(rows)["name"].fill_null(""), strict=True):
+            words = name.replace("-", " ").split()
+            runs = (" ".join(words[at : at + size]) for size in (1, 2, 3) for at in range(len(words)))
+            word = text if is_wild(text) else next((run for run in runs if fold(run) == text), text)
+            written.append(word.title() if word.isupper() or word.islower() else word)
+        return written
 
 
 def _queries(data: Any, known: dict[str, Any]) -> list[Query]:
+    known = {option: value for option, value in known.items() if not is_missing(value)}
     if isinstance(data, str):
         query = typed_query(data, **known)
         if not any(word.owner == "self" for word in query.words):
             raise BynameError(f'"{data}" holds no name to search for. Type a given name, a surname or both.')
         return [query]
     if isinstance(data, Records | os.PathLike | dict) or hasattr(data, "columns"):
-        if given := [option for option, value in known.items() if value is not None]:
+        if given := list(known):
             raise BynameError(
                 f"A table of queries says all about each person, so {given[0]} cannot be given too."
             )
@@ -249,6 +270,11 @@ def _queries(data: Any, known: dict[str, Any]) -> list[Query]:
         names = as_series(data).to_list()
         queries = [typed_query(name or "", number=number, **known) for number, name in enumerate(names, 1)]
     return queries or [typed_query("")]
+
+
+def search(data: Any, sources: Any, *, model: PathLike | None = None, **options: Any) -> Any:
+    """`Index.search` in a file, a frame or an index, or a list of them. For many searches, keep an `Index`."""
+    return open_sources(each_source(sources), model=model).search(data, **options)
 
 
 def open_sources(sources: Sequence[Any], *, model: PathLike | None = None) -> Index:

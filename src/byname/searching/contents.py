@@ -26,9 +26,9 @@ from byname.nets.population import Tally
 from byname.nets.prepared import Arrays, checksum, sources_checksum
 from byname.nets.ranges import Ids
 from byname.records import Records
-from byname.search.cards import cards_of
-from byname.search.postings import Postings
-from byname.search.sources import Source
+from byname.searching.cards import cards_of
+from byname.searching.postings import Postings
+from byname.searching.sources import Source
 
 # Raise this when the code changes what a lexicon's or the postings' arrays mean.
 _DERIVATION = 1

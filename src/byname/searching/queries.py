@@ -72,7 +72,7 @@ def _words(name: Name, owner: str) -> Iterator[Word]:
 
 
 def _days(date: int | str, tolerance: float | None) -> tuple[int, int]:
-    if (days := parse_date(str(date))) is None:
+    if (days := parse_date(str(date).removesuffix(".0"))) is None:
         raise BynameError(f'"{date}" is not a date. Give a year such as 1840, or a date such as 3 May 1840.')
     margin = round((tolerance or 0) * DAYS_A_YEAR)
     return (

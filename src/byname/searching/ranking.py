@@ -16,10 +16,10 @@ from byname.evidence.places import Places, observe_places
 from byname.evidence.profiles import SWAPPED_RATE, Profiles
 from byname.nets.model import FIELDS
 from byname.nets.ranges import Flags, Floats, Ids, best_of_runs, distinct, pack, ranks, unpack
-from byname.search.contents import Contents
-from byname.search.postings import Variants
-from byname.search.queries import ANY_PLACE, Query, as_profiles
-from byname.search.reach import Net, Reach
+from byname.searching.contents import Contents
+from byname.searching.postings import Variants
+from byname.searching.queries import ANY_PLACE, Query, as_profiles
+from byname.searching.reach import Net, Reach
 
 # The postings do not know a married name from a birth name, so they propose this many records for each result.
 SPARE = 4

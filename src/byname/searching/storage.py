@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from byname.errors import BynameError
 from byname.files import PathLike, replacing
@@ -19,6 +20,8 @@ MAGIC = b"byname index\r\n\x1a\n"
 # The magic, the format, the description's checksum and length, and the length of the whole file.
 _HEADER = struct.Struct("<16sIIQQ")
 _ALIGNMENT = 64
+# This many bytes at each end of each array are checked on opening. To check all would be to read all.
+_CHECKED = 1 << 17
 _REMEDY = "Build it again with `byname index`."
 
 
@@ -36,18 +39,29 @@ def _aligned(size: int) -> int:
     return size + -size % _ALIGNMENT
 
 
+def _bytes_of(array: NDArray[Any]) -> NDArray[np.uint8]:
+    return np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+
+
+def _checksum(arrays: Arrays) -> int:
+    checksum = 0
+    for array in map(_bytes_of, arrays.values()):
+        checksum = zlib.crc32(array[-_CHECKED:].data, zlib.crc32(array[:_CHECKED].data, checksum))
+    return checksum
+
+
 def write(path: PathLike, facts: Mapping[str, Any], arrays: Arrays, *, force: bool) -> None:
     layout, size = {}, 0
     for name, array in arrays.items():
         layout[name] = (array.dtype.str, array.shape, size)
         size = _aligned(size + array.nbytes)
-    description = json.dumps({"facts": facts, "arrays": layout}).encode()
+    description = json.dumps({"facts": facts, "arrays": layout, "checksum": _checksum(arrays)}).encode()
     start = _aligned(_HEADER.size + len(description))
     header = _HEADER.pack(MAGIC, FORMAT, zlib.crc32(description), len(description), start + size)
     with replacing(path, force=force) as draft, draft.open("wb") as file:
         file.write((header + description).ljust(start, b"\0"))
         for array in arrays.values():
-            file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+            file.write(_bytes_of(array).data)
             file.write(bytes(-array.nbytes % _ALIGNMENT))
 
 
@@ -72,7 +86,10 @@ def read(path: PathLike, *, mapped: bool = True) -> tuple[dict[str, Any], Arrays
     if zlib.crc32(description) != checksum:
         raise BynameError(f"{path}: the index is damaged. {_REMEDY}")
     stored, start = json.loads(description), _aligned(_HEADER.size + length)
-    return stored["facts"], {
+    arrays = {
         name: np.ndarray(shape, dtype, whole, start + offset)
         for name, (dtype, shape, offset) in stored["arrays"].items()
     }
+    if stored["checksum"] != _checksum(arrays):
+        raise BynameError(f"{path}: the index is damaged. {_REMEDY}")
+    return stored["facts"], arrays
