@@ -11,6 +11,8 @@ from byname.errors import BynameError
 PathLike = str | os.PathLike[str]
 # Long enough for another process to add a large file to an index.
 LOCK_SECONDS = 120
+# Where the user's verdicts on pairs are looked for, beside the records.
+DECISIONS = "byname-decisions.csv"
 
 
 def cache_folder() -> Path:

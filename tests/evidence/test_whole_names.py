@@ -58,3 +58,9 @@ def test_particles_and_placeholders_are_no_evidence():
 def test_sides_of_unequal_length_are_refused():
     with pytest.raises(byname.BynameError, match="2 names on one side"):
         byname.compare(["Ann Hale", "Jo Roe"], ["Ann Hale"])
+
+
+@pytest.mark.parametrize("wife", ["Mrs. Thomas Wren", "Mrs. Wren"])
+def test_a_wife_without_a_given_name_is_not_her_husband(wife):
+    as_husband, as_herself = byname.compare(wife, ["Thomas Wren", "Mary Wren"])["probability"]
+    assert as_husband < 0.5 < as_herself

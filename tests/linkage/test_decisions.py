@@ -6,7 +6,8 @@ import polars as pl
 import pytest
 
 import byname
-from byname.linkage.decisions import FILE_NAME, read_decisions
+from byname.files import DECISIONS
+from byname.linkage.decisions import read_decisions
 
 
 @pytest.fixture(autouse=True)
@@ -22,20 +23,20 @@ def linked(run, *files):
 
 
 def test_later_runs_honour_the_file_beside_the_records_and_leave_it_alone(run):
-    byname.decide(FILE_NAME, ("baptisms.csv", "b1"), ("census.csv", "c3"), "different")
-    byname.decide(FILE_NAME, ("census.csv", "c17"), ("baptisms.csv", "b13"), "same")
-    before, links = Path(FILE_NAME).read_bytes(), linked(run)
+    byname.decide(DECISIONS, ("baptisms.csv", "b1"), ("census.csv", "c3"), "different")
+    byname.decide(DECISIONS, ("census.csv", "c17"), ("baptisms.csv", "b13"), "same")
+    before, links = Path(DECISIONS).read_bytes(), linked(run)
     assert ("b1", "c3") not in links
     assert ("b13", "c17") in links
     assert linked(run, Path("census.csv").resolve(), "baptisms.csv") == {pair[::-1] for pair in links}
-    assert Path(FILE_NAME).read_bytes() == before
+    assert Path(DECISIONS).read_bytes() == before
 
 
 def test_the_last_decision_holds_and_can_be_undone(run):
     for decision, expected in (("different", False), ("undecided", True)):
-        byname.decide(FILE_NAME, ("baptisms.csv", "b1"), ("census.csv", "c3"), decision)
+        byname.decide(DECISIONS, ("baptisms.csv", "b1"), ("census.csv", "c3"), decision)
         assert (("b1", "c3") in linked(run)) == expected
-    assert len(read_decisions(FILE_NAME)) == 2
+    assert len(read_decisions(DECISIONS)) == 2
 
 
 def test_not_the_same_lasts_in_clusters_too():
@@ -56,7 +57,7 @@ def test_a_decision_is_not_applied_to_whoever_has_the_id_now():
 
 
 def test_decisions_on_other_files_are_passed_over(run):
-    byname.decide(FILE_NAME, ("other.csv", "b1"), ("census.csv", "c3"), "different")
+    byname.decide(DECISIONS, ("other.csv", "b1"), ("census.csv", "c3"), "different")
     assert ("b1", "c3") in linked(run)
 
 
@@ -68,12 +69,12 @@ def test_known_pairs_are_linked():
 
 
 def test_a_file_saved_by_a_spreadsheet_keeps_the_users_columns(run):
-    Path(FILE_NAME).write_text("Left_ID;Right_ID;Decision;why\r\nb1;c3;No;see her will\r\n;;;\r\n")
-    byname.decide(FILE_NAME, ("baptisms.csv", "=1+1"), ("census.csv", "c4"), "different")
+    Path(DECISIONS).write_text("Left_ID;Right_ID;Decision;why\r\nb1;c3;No;see her will\r\n;;;\r\n")
+    byname.decide(DECISIONS, ("baptisms.csv", "=1+1"), ("census.csv", "c4"), "different")
     assert ("b1", "c3") not in linked(run)
-    assert "see her will" in Path(FILE_NAME).read_text()
-    assert ",=1+1" not in Path(FILE_NAME).read_text()
-    assert read_decisions(FILE_NAME)["left_id"].to_list() == ["b1", "=1+1"]
+    assert "see her will" in Path(DECISIONS).read_text()
+    assert ",=1+1" not in Path(DECISIONS).read_text()
+    assert read_decisions(DECISIONS)["left_id"].to_list() == ["b1", "=1+1"]
 
 
 @pytest.mark.parametrize(
@@ -82,12 +83,24 @@ def test_a_file_saved_by_a_spreadsheet_keeps_the_users_columns(run):
      ("left_id,right_id,decision,format\nb1,c3,same,99\n", "newer byname")],
 )  # fmt: skip
 def test_a_bad_file_is_refused_and_not_written_over(run, text, message):
-    Path(FILE_NAME).write_text(text)
+    Path(DECISIONS).write_text(text)
     assert message in run("link", "baptisms.csv", "census.csv", ok=False).stderr
-    assert Path(FILE_NAME).read_text() == text
+    assert Path(DECISIONS).read_text() == text
 
 
 def test_two_writers_lose_nothing():
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda n: byname.decide("mine.csv", ("a", str(n)), ("b", str(n)), "same"), range(20)))
     assert read_decisions("mine.csv")["left_id"].n_unique() == 20
+
+
+def test_no_result_replaces_the_decisions(run):
+    byname.decide(DECISIONS, ("baptisms.csv", "b1"), ("census.csv", "c3"), "different")
+    run("link", "baptisms.csv", "census.csv", "-o", DECISIONS, "--force", ok=False)
+    assert len(read_decisions(DECISIONS)) == 1
+
+
+def test_a_decision_without_sources_that_fits_no_records_is_reported():
+    decisions = pl.DataFrame({"left_id": ["b1"], "right_id": ["c3"], "decision": ["different"]})
+    found = byname.find_links("census.csv", "baptisms.csv", decisions=decisions)
+    assert "Left out 1 decision" in str(found.summary)

@@ -192,3 +192,10 @@ def test_variants_are_shown_as_the_records_write_them():
         "van der Berg",
         "Müller",
     ]
+
+
+@pytest.mark.parametrize(("one", "other"), [("Vibanco", "Bibanco"), ("Huallpatuiro", "Guallpatuiro")])
+def test_two_spellings_that_are_both_common_in_one_parish_still_meet(one, other):
+    surnames = [one] * 50 + [other] * 36 + ["Sanchez", "Flores", "Rojas", "Torres"] * 300
+    index = index_of(*(f"Juan {surname}" for surname in surnames))
+    assert f"Juan {other}" in names(index, f"/{one}/", top=100)

@@ -27,5 +27,10 @@ def learn_command(
     """Propose catalog entries from the spellings in your records, for you to review."""
     from byname.training.groups import learn_catalog
 
-    show(learn_catalog([read_file(file) for file in files], links=links, field=field, model=model))
-    note("Write yes under accept in the rows that are right, then run: byname catalog accept FILE")
+    proposals = learn_catalog([read_file(file) for file in files], links=links, field=field, model=model)
+    show(proposals)
+    note(
+        "Write yes under accept in the rows that are right, then run: byname catalog accept FILE"
+        if len(proposals)
+        else "No spelling was found that the catalog lacks."
+    )

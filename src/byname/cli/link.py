@@ -13,8 +13,8 @@ from byname.cli.progress import progress_line
 from byname.cli.reading import ReadFile, reading_options
 from byname.cli.spark import max_edges_option, spark_option
 from byname.cores import on_all_cores
+from byname.files import DECISIONS
 from byname.linkage import Linkage, find_duplicates, find_links
-from byname.linkage.decisions import FILE_NAME
 from byname.linkage.links import LINK_COLUMNS
 from byname.linkage.pool import read_side
 from byname.records import Records
@@ -25,7 +25,7 @@ _OPTIONS = (
     click.option("--precision", type=float, help="The most links at this expected precision, such as 0.98."),
     click.option("--also", multiple=True, metavar="HEADER", help="Compare a further column too."),
     click.option("--known", type=FILE, help="Pairs known to be true, in columns left_id and right_id."),
-    click.option("--decisions", type=FILE, help=f"Your verdicts. By default {FILE_NAME} beside the files."),
+    click.option("--decisions", type=FILE, help=f"Your verdicts. By default {DECISIONS} beside the files."),
     click.option("--explain", is_flag=True, help="Add each pair's evidence, term by term."),
     click.option("--near-misses", is_flag=True, help="List the pairs that were not accepted, and why."),
     model_option,

@@ -13,6 +13,7 @@ import polars as pl
 
 from byname.cli.options import FILE, input_files
 from byname.errors import BynameError
+from byname.files import DECISIONS
 from byname.records.writing import check_table_target, flattened, to_csv, write_table
 
 Show = Callable[[pl.DataFrame], None]
@@ -47,6 +48,8 @@ def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
             return command(*arguments, show=print_table, **options)
         if output.exists() and any(file.exists() and file.samefile(output) for file in input_files()):
             raise BynameError(f"{output}: the result would replace its own input. Give it another name.")
+        if output.name == DECISIONS:
+            raise BynameError(f"{output}: this name is kept for your decisions. Give the result another.")
         check_table_target(output, force=force)
         return command(*arguments, show=functools.partial(write_table, path=output, force=force), **options)
 

@@ -13,6 +13,7 @@ from byname.cli.output import Show, note, output_options, print_table
 from byname.cli.reading import ReadFile, reading_options
 from byname.errors import BynameError
 from byname.files import check_target, locked
+from byname.records.layout import counted
 from byname.searching import Index, open_sources
 from byname.searching.index import TOP
 from byname.searching.reach import BREADTHS
@@ -107,5 +108,4 @@ def index_command(files: tuple[Path, ...], output: Path, add: bool, force: bool,
             [Index.open(output, mapped=False), *sources] if add and output.exists() else sources
         )
         index.save(output, force=add or force)
-    count = len(index.sources)
-    note(f"{output} holds {len(index):,} records from {count} source{'s' * (count > 1)}.")
+    note(f"{output} holds {counted(len(index), 'record')} from {counted(len(index.sources), 'source')}.")

@@ -33,6 +33,10 @@ NAMES = {
     "child given": ("child's given name", 0.3),
 }
 SEX = Comparison("sex", (Level("same", 0.995, 0, 0.5), Level("different", 0.005, 0, 0.5)))
+# Mrs. Wren is not Thomas Wren, though his record gives no sex and hers no given name.
+IMPLIED_SEX = Comparison("sex by given name", (Level("different", 0.003),), fixed=True)
+# A given name implies a sex when all but this share of its bearers have it.
+OTHER_SEX_SHARE = 0.02
 SUFFIX = Comparison("junior or senior", (Level("same", 0.9), Level("different", 0.1)))
 UID = Comparison("unique id", (Level("same", 1.0),), fixed=True)
 UID_BITS = 40.0
@@ -61,6 +65,21 @@ def on_demand(lexicon: Lexicon) -> Weigher:
         return weight.take(place), kind.take(place)
 
     return weigher
+
+
+def _named_as_other_sex(nameless: Side, a: Ids, named: Side, b: Ids) -> Flags:
+    """Which pairs have a sex but no given name on one side, and only a name of the other sex on the other."""
+    sexes, forms = nameless.profiles.codes.get("sex"), named.profiles.forms.get("self given")
+    if sexes is None or forms is None:
+        return np.zeros(len(a), bool)
+    found: Flags = (sexes.take(a) >= 0) & (forms.counts(b) > 0)
+    if own := nameless.profiles.forms.get("self given"):
+        found &= own.counts(a) == 0
+    if "sex" in named.profiles.codes:
+        found &= named.profiles.codes["sex"].take(b) < 0
+    female = named.terms["given"].readings.female[forms.terms[0, forms.start[b[found]]]]
+    found[found] = np.abs(female - (sexes[a[found]] == SEXES.index("F"))) > 1 - OTHER_SEX_SHARE
+    return found
 
 
 @dataclass(frozen=True)
@@ -135,6 +154,11 @@ class Evidence:
                 pairs = np.flatnonzero((x >= 0) & (x == y if comparison is UID else y >= 0))
                 surprise = np.full(len(pairs), UID_BITS if comparison is UID else 1.0)
                 yield scattered(comparison, len(a), pairs, 1 + (x[pairs] != y[pairs]), surprise)
+        if "sex" in self.left.profiles.codes or "sex" in self.right.profiles.codes:
+            unlike = _named_as_other_sex(self.left, a, self.right, b) | _named_as_other_sex(
+                self.right, b, self.left, a
+            )
+            yield Observed(IMPLIED_SEX, unlike.astype(np.uint8), np.zeros(len(a), np.float32))
 
     def _dates(self, a: Ids, b: Ids) -> Iterator[Observed]:
         left = {event: dates.take(a) for event, dates in self.left.profiles.dates.items()}

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from byname.errors import BynameError
-from byname.files import PathLike, check_target, locked
+from byname.files import DECISIONS, PathLike, check_target, locked
 from byname.linkage.pool import Pool
 from byname.nets.ranges import Ids, distinct, pack, unpack
 from byname.records import write_table
@@ -17,7 +17,6 @@ from byname.records.layout import counted
 from byname.records.tables import label_of, text_table
 
 FORMAT = 1
-FILE_NAME = "byname-decisions.csv"
 SAME, DIFFERENT, UNDECIDED = "same", "different", "undecided"
 PAIR = ("left_source", "left_id", "right_source", "right_id")
 COLUMNS = (*PAIR, "decision", "left_name", "right_name", "when", "format")
@@ -38,7 +37,7 @@ class Person(NamedTuple):
 
 def decisions_beside(files: Sequence[PathLike]) -> Path:
     """Where the decisions on these files are kept by default: in the folder of any that has some, or the first's."""
-    paths = [Path(file).parent / FILE_NAME for file in files] or [Path(FILE_NAME)]
+    paths = [Path(file).parent / DECISIONS for file in files] or [Path(DECISIONS)]
     return next((path for path in sorted(paths) if path.is_file()), paths[0])
 
 
@@ -156,6 +155,14 @@ def verdicts_among(left: pl.DataFrame, right: pl.DataFrame, *, known: Any, decis
                 "No known pair names two of these records. Check its ids, and the files' order."
             )
         notes.append(f"Left out {counted(int(lost), 'known pair')} whose ids the records lack.")
+    unplaced = rows.join(found, on="row", how="anti").filter(
+        pl.col("row") >= (0 if known is None else tables[0].height), pl.col("left_source").is_null()
+    )
+    if len(unplaced):
+        notes.append(
+            f"Left out {counted(len(unplaced), 'decision')} whose ids the records lack. "
+            "Without left_source and right_source, left_id must be in the first file."
+        )
     stale = found["stale"] | found["stale_right"]
     if stale.any():
         notes.append(

@@ -14,6 +14,7 @@ from byname.linkage.estimation import Estimate
 from byname.linkage.pool import Pool, source_of
 from byname.linkage.scoring import Edges
 from byname.nets.ranges import Ids
+from byname.records.layout import counted
 
 # A pair that was not linked is worth a look down to this probability.
 NEAR = 0.05
@@ -50,11 +51,11 @@ class Summary(NamedTuple):
     def __str__(self) -> str:
         sizes = " and ".join(f"{size:,}" for size in self.records)
         made = "link" if len(self.records) > 1 else "duplicate record"
-        text = f"{self.linked:,} {made}{'s' * (self.linked != 1)} among {sizes} records"
+        text = f"{counted(self.linked, made)} among {sizes} record{'s' * (self.records != (1,))}"
         if self.linked:
             wrong = f"{self.expected_wrong:,.{0 if self.expected_wrong > 10 else 1}f}"
             text += f"; about {wrong} ({self.expected_wrong / self.linked:.1%}) expected to be wrong"
-        text += f". Weighed {self.candidates:,} pairs"
+        text += f". Weighed {counted(self.candidates, 'pair')}"
         text += (
             f"; about {self.expected_missed:,.0f} more may be matches." if self.expected_missed >= 1 else "."
         )

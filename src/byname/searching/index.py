@@ -89,7 +89,8 @@ class Index:
         contents = Contents.from_stored(facts, arrays, model)
         notes = [
             f"{source.name} {change} since it was indexed, so results may be out of date."
-            + f" Run: byname index --add {source.name} -o {path}" * (change == "has changed")
+            + f" Add it again, with its reading options: byname index --add {source.name} -o {path}"
+            * (change == "has changed")
             for source in contents.sources
             if (change := source.change(Path(path).parent))
         ]

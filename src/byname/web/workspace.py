@@ -13,8 +13,8 @@ import polars as pl
 
 from byname import catalog
 from byname.errors import BynameError
-from byname.files import PathLike
-from byname.linkage.decisions import FILE_NAME, decisions_beside
+from byname.files import DECISIONS, PathLike
+from byname.linkage.decisions import decisions_beside
 from byname.records import Records, read
 from byname.searching import Index, open_sources
 from byname.searching.contents import Contents, Fresh, Indexed
@@ -130,4 +130,4 @@ class Workspace:
             beside = decisions_beside(sources).absolute()
             if os.access(beside.parent, os.W_OK):
                 return beside
-        return catalog.own_path().absolute().with_name(FILE_NAME)
+        return catalog.own_path().absolute().with_name(DECISIONS)
