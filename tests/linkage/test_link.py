@@ -248,4 +248,4 @@ def test_a_result_never_replaces_its_input(run, tmp_path):
 
 def test_a_crowd_of_one_name_is_explained():
     crowd = pl.Series(["John Smith"] * 5000)
-    assert "nothing tells them apart" in str(byname.find_links(crowd, crowd).summary)
+    assert "had no candidate" in str(byname.find_links(crowd, crowd).summary)

@@ -29,6 +29,8 @@ def read_sources(paths: Sequence[Path], read_file: ReadFile) -> list[Any]:
 
 def _for_a_screen(results: pl.DataFrame, *, one_query: bool, one_source: bool) -> pl.DataFrame:
     shown = [column for column in _ON_SCREEN if results[column].null_count() < len(results)]
+    files = results["source"].str.replace(r".*[/\\]", "")
+    results = results.with_columns(files) if files.n_unique() == results["source"].n_unique() else results
     return results.select(
         *["query"] * (not one_query), *(c for c in shown if c != "source" or not one_source)
     )

@@ -24,6 +24,8 @@ MIN_PAIRS = 50
 # The network learns from distances that were fitted without the pair, as they are in use.
 FOLDS = 3
 HIDDEN_UNITS = 16
+# One network depends on where it started. The mean of several is steadier, and is itself one wider network.
+NETWORKS = 3
 # Made-up misreadings for each labelled match.
 MISREADINGS_PER_MATCH = 0.08
 # A catalog entry counts as this many labelled pairs: entries lie further apart than the pairs that people compare.
@@ -32,12 +34,12 @@ CATALOG_IMPORTANCE = 0.2
 SPELLING_RATE = 0.2
 
 
-def _network(seen: Floats, examples: Examples) -> list[Floats]:
+def _network(seen: Floats, examples: Examples, seed: int) -> list[Floats]:
     """The layers of a network fitted to [pair, feature], with the scaling of its inputs folded in."""
     networks = import_extra("sklearn.neural_network", extra="train")
     centre, spread = seen.mean(0), seen.std(0) + 1e-6
     network = networks.MLPClassifier(
-        (HIDDEN_UNITS,), alpha=0.1, batch_size=512, warm_start=True, random_state=0
+        (HIDDEN_UNITS,), alpha=0.1, batch_size=512, warm_start=True, random_state=seed
     )
     # On one thread the sums are the same on every run, and for layers this small they are quicker too.
     one_thread = import_extra("threadpoolctl", extra="train").threadpool_limits(1)
@@ -68,7 +70,10 @@ def _judge(
         kept, out = teaching & (fold != held), fold == held
         without = fit_edit_costs(names, a[kept], b[kept], match[kept])
         seen[:, out] = features(without, names, a[out], names, b[out])
-    return Judge(costs, *_network((seen if more is None else np.r_[seen, more]).T, examples))
+    seen = (seen if more is None else np.r_[seen, more]).T
+    networks = [_network(seen, examples, seed) for seed in range(NETWORKS)]
+    hidden, hidden_bias, output, output_bias = map(np.concatenate, zip(*networks, strict=True))
+    return Judge(costs, hidden, hidden_bias, output / NETWORKS, output_bias.mean(keepdims=True))
 
 
 def _scaled(judge: Judge, field: str) -> Judge:
