@@ -3,6 +3,8 @@
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -27,7 +29,10 @@ def test_the_examples_of_a_page_run(page, run, examples, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(examples, tmp_path / "examples"))
     names = {}
     for language, block in BLOCK.findall(text_of(page)):
-        if language == "python":
+        if language == "python" and page.name == "spark.md":
+            # A process has one Java, which stays in the folder where it started.
+            subprocess.run([sys.executable, "-c", block], check=True)
+        elif language == "python":
             exec(compile(block, page.name, "exec"), names)
         for line in re.findall(r"^\$ (.*)", block, re.MULTILINE) if language == "console" else ():
             program, *arguments = shlex.split(line, comments=True)
