@@ -3,7 +3,7 @@
 import argparse
 import multiprocessing
 import os
-import resource
+import re
 import subprocess
 import sys
 import tempfile
@@ -39,7 +39,9 @@ def apart(function, *arguments):
 
 
 def _with_peak(function, *arguments):
-    return function(*arguments), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    result = function(*arguments)
+    # `getrusage` would give the parent's peak where that is higher.
+    return result, int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
 def whole_process(command):
