@@ -11,6 +11,9 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+# A command is stopped after this many seconds.
+LONGEST = 600
+
 
 def options_parser(description):
     """The options `--data` and `--quick`. From here on, the catalog is the shipped one alone."""
@@ -49,12 +52,14 @@ def whole_process(command):
     # A process started from a large one inherits its peak, so a small one in between does the measuring.
     measuring = (
         "import resource, subprocess, sys, time; start = time.perf_counter();"
-        "code = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL);"
+        f"code = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL, timeout={LONGEST});"
         "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024);"
         "sys.exit(code)"
     )
     done = subprocess.run([sys.executable, "-c", measuring, *command], capture_output=True, text=True)
     if done.returncode:
+        if "TimeoutExpired" in done.stderr:
+            raise ChildProcessError(f"stopped after {LONGEST} s")
         raise ChildProcessError(done.stderr.strip().rpartition("\n")[2][:100] or f"exit {done.returncode}")
     return tuple(map(float, done.stdout.split()))
 
