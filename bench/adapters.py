@@ -3,6 +3,8 @@
 The peer is jellyfish's Soundex called for each row, the usual way to get one in Polars or DuckDB.
 """
 
+import os
+
 import duckdb
 import jellyfish
 import polars as pl
@@ -48,6 +50,7 @@ JOBS = {
 
 
 def seconds(job, data, rows):
+    os.environ["BYNAME_COMPILE"] = "always"
     census = pl.read_csv(data / "frequencies" / "us_surnames_2010.csv").drop_nulls("name")
     counts = census["count"].to_numpy()
     drawn = default_rng(0).choice(len(census), (2, rows), p=counts / counts.sum())

@@ -51,16 +51,19 @@ _DEFAULTS = {"method": "'regional'", "region": "NULL", "place": "NULL", "top": s
 def _on_vectors(function: _Function) -> Callable[[Any], Any]:
     """The function on an Arrow vector of structs, whose rows may differ in their options."""
 
+    def on_like_rows(rows: pl.DataFrame) -> pl.Series:
+        options = {name: rows[name][0] for name in function.options}
+        if missing := [name for name, value in options.items() if value is None and name != "region"]:
+            raise BynameError(f"The {missing[0]} is NULL. Give one in every row.")
+        return function.work(*(rows[name] for name in function.columns), **options)
+
     def on_vector(arguments: Any) -> Any:
-        rows = pl.Series(arguments).struct.unnest().with_row_index("row")
-        results = []
-        for values, part in rows.group_by(function.options):
-            options = dict(zip(function.options, values, strict=True))
-            if missing := [name for name, value in options.items() if value is None and name != "region"]:
-                raise BynameError(f"The {missing[0]} is NULL. Give one in every row.")
-            result = function.work(*part.select(function.columns), **options)
-            results.append(part.select("row", result=result))
-        return pl.concat(results).sort("row")["result"].to_arrow()
+        rows = pl.Series(arguments).struct.unnest()
+        if all(rows[name].n_unique() == 1 for name in function.options):
+            return on_like_rows(rows).to_arrow()
+        parts = rows.with_row_index("row").partition_by(function.options)
+        results = pl.concat(part.select("row", result=on_like_rows(part)) for part in parts)
+        return results.sort("row")["result"].to_arrow()
 
     return on_vector
 

@@ -22,12 +22,21 @@ MOST_CLASHING = 0.5
 UNLIKE_BITS = -6.0
 
 
+def _best_first(a: Ids, b: Ids, weight: Floats, tiebreak: Ids) -> tuple[Ids, Ids, Ids]:
+    """Each edge from both its ends, by record and then by falling weight: the record, the other one, the edge."""
+    # Whole numbers sort many times quicker than several keys do.
+    steps = ((weight.max(initial=0) - weight) * 2**16).astype(np.int64)
+    falling = np.argsort(pack(steps, tiebreak))
+    rows, place = unpack(np.sort(pack(np.r_[a[falling], b[falling]], np.tile(np.arange(len(a)), 2))))
+    edge = falling.take(place)
+    return rows, a.take(edge) + b.take(edge) - rows, edge
+
+
 def closing_pairs(a: Ids, b: Ids, weight: Floats) -> Ids:
     """The sorted, packed pairs of records that have a neighbour in common through the edges (a, b)."""
-    rows, others = np.r_[a, b], np.r_[b, a]
-    order = np.lexsort((others, -np.r_[weight, weight], rows))
-    rank = ranks(rows[order])
-    others, rank = others[order][rank < MOST_NEIGHBOURS], rank[rank < MOST_NEIGHBOURS]
+    rows, others, _ = _best_first(a, b, weight, np.arange(len(a)))
+    rank = ranks(rows)
+    others, rank = others[rank < MOST_NEIGHBOURS], rank[rank < MOST_NEIGHBOURS]
     x, y = np.repeat(others, rank), others[spread(np.arange(len(rank)) - rank, rank)]
     return distinct(pack(np.minimum(x, y), np.maximum(x, y)))
 
@@ -66,12 +75,12 @@ class _Ties(NamedTuple):
 def _choices(ties: _Ties, bits: Floats, least: float) -> tuple[Ids, Ids, Floats]:
     """Each group's best other group, and the probability of that choice against its rivals and against none."""
     likely = np.flatnonzero(bits > UNLIKE_BITS)
-    rows, others = np.r_[ties.a[likely], ties.b[likely]], np.r_[ties.b[likely], ties.a[likely]]
-    strength = np.tile(bits[likely], 2)
+    a, b, strength = ties.a[likely], ties.b[likely], bits[likely]
     # Equal edges are taken in a scrambled order, or a thousand copies of one record would take a thousand rounds.
-    scrambled = pack(ties.a, ties.b)[likely].astype(np.uint64) * POWERS[0]
-    order = np.lexsort((np.tile(scrambled ^ scrambled >> np.uint64(32), 2) * POWERS[0], -strength, rows))
-    rows, others, odds = rows[order], others[order], odds_of(strength[order])
+    scrambled = pack(a, b).astype(np.uint64) * POWERS[0]
+    scrambled = (scrambled ^ scrambled >> np.uint64(32)) * POWERS[0] >> np.uint64(33)
+    rows, others, edge = _best_first(a, b, strength, scrambled.astype(np.int64))
+    odds = odds_of(strength).take(edge)
     rank = ranks(rows)
     first, starts = np.arange(len(rows)) - rank, np.flatnonzero(rank == 0)
     mutual = find(
