@@ -64,3 +64,9 @@ def test_sides_of_unequal_length_are_refused():
 def test_a_wife_without_a_given_name_is_not_her_husband(wife):
     as_husband, as_herself = byname.compare(wife, ["Thomas Wren", "Mary Wren"])["probability"]
     assert as_husband < 0.5 < as_herself
+
+
+@pytest.mark.parametrize(("one", "same", "other"), [("Jr.", "II", "Sr."), ("III", "III", "IV")])
+def test_another_generation_counts_against(one, same, other):
+    weights = byname.compare(f"John Hale {one}", [f"John Hale {same}", "John Hale", f"John Hale {other}"])
+    assert weights["weight"].to_list() == sorted(set(weights["weight"]), reverse=True)

@@ -199,3 +199,8 @@ def test_two_spellings_that_are_both_common_in_one_parish_still_meet(one, other)
     surnames = [one] * 50 + [other] * 36 + ["Sanchez", "Flores", "Rojas", "Torres"] * 300
     index = index_of(*(f"Juan {surname}" for surname in surnames))
     assert f"Juan {other}" in names(index, f"/{one}/", top=100)
+
+
+def test_the_generation_asked_for_comes_first_and_is_shown():
+    index = index_of("John Hale, junior", "John Hale III", "John Hale")
+    assert names(index, "John Hale III") == ["John Hale III", "John Hale", "John Hale Jr."]

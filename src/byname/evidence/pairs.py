@@ -37,7 +37,7 @@ SEX = Comparison("sex", (Level("same", 0.995, 0, 0.5), Level("different", 0.005,
 IMPLIED_SEX = Comparison("sex by given name", (Level("different", 0.003),), fixed=True)
 # A given name implies a sex when all but this share of its bearers have it.
 OTHER_SEX_SHARE = 0.02
-SUFFIX = Comparison("junior or senior", (Level("same", 0.9), Level("different", 0.1)))
+SUFFIX = Comparison("generation", (Level("same", 0.9), Level("different", 0.1)))
 UID = Comparison("unique id", (Level("same", 1.0),), fixed=True)
 UID_BITS = 40.0
 # A burial or a probate record is dated soon after the death. Later than this, one of the two dates is wrong.

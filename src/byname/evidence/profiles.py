@@ -18,7 +18,8 @@ from byname.records import Records
 from byname.records.model import EVENTS
 
 SEXES = ("M", "F")
-SUFFIXES = ("jr", "sr")
+_NUMERALS = "iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx"
+GENERATIONS = {"jr": 0, "ii": 0, "sr": 1, "i": 1} | {text: n for n, text in enumerate(_NUMERALS.split(), 2)}
 # How often a record has its given name and surname in each other's place. A record is also read the other way
 # round when, by the frequencies of its names, that is at least as likely as the second figure.
 SWAPPED_RATE, LEAST_SWAPPED = 0.005, 0.002
@@ -35,7 +36,9 @@ def numbers(values: pl.Series, vocabulary: pl.Series | Sequence[str]) -> Ids:
 def _coded(values: pl.Series) -> Ids:
     if values.name == "uid":
         return np.where(values.is_null(), -1, (values.hash().to_numpy() >> 1).astype(np.int64))
-    return numbers(values, SEXES if values.name == "sex" else SUFFIXES).astype(np.int8)
+    if values.name == "suffix":
+        return values.replace_strict(GENERATIONS, default=-1, return_dtype=pl.Int8).to_numpy()
+    return numbers(values, SEXES).astype(np.int8)
 
 
 def name_forms(owner: str, name_field: str, pieces: Pieces, size: int) -> Forms:

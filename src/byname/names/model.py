@@ -24,7 +24,7 @@ class Name:
 
     `surname` holds the surnames of every role, but neither a byname nor an East Slavic patronymic. `sex` is
     what titles, markers and patronymics say; it is never guessed from the given name. `relatives` pairs a
-    relation (father, mother, spouse) with a name.
+    relation (father, mother, spouse) with a name. `generation` is what a suffix stands for: jr, sr or a numeral.
     """
 
     given: str | None = None
@@ -35,3 +35,4 @@ class Name:
     suffixes: tuple[str, ...] = ()
     pieces: tuple[Piece, ...] = ()
     relatives: tuple[tuple[str, "Name"], ...] = ()
+    generation: str | None = None

@@ -50,4 +50,5 @@ def _name(layout: Layout, tokens: list[Token], pattern: Pattern) -> Name:
         tuple(map(written, layout.suffixes)),
         tuple(pieces),
         tuple((relation, _name(relative, tokens, pattern)) for relation, relative in layout.relatives),
+        layout.generation,
     )

@@ -55,15 +55,15 @@ def read_names(parts: list[tuple[str, pl.Series]], regions: pl.Series | None) ->
 
     nothing = parts[0][1].clear(len(parts[0][1]))
     result = {key: _each_once(written[key] or [nothing]) for key in ("given", "patronymic", "surname")}
-    result["name"] = whole_name(result["given"], result["patronymic"], result["surname"])
     result |= {key: first_known(written[key] or [nothing]) for key in ("sex", "suffix")}
+    result["name"] = whole_name(result["given"], result["patronymic"], result["surname"], result["suffix"])
     del result["patronymic"]
     found = pl.concat(pieces)
     first = pl.Series("name", [0], pl.UInt16).new_from_index(0, found.height)
     return Names(result, found.insert_column(PIECES.names().index("name"), first))
 
 
-def whole_name(given: pl.Series, patronymic: pl.Series, surname: pl.Series) -> pl.Series:
+def whole_name(given: pl.Series, patronymic: pl.Series, surname: pl.Series, suffix: pl.Series) -> pl.Series:
     """The name as it is shown. A Nordic patronymic is among the surnames already; an East Slavic one is not."""
     if patronymic.count():
         patronymic = patronymic.set(
@@ -72,24 +72,26 @@ def whole_name(given: pl.Series, patronymic: pl.Series, surname: pl.Series) -> p
             .fill_null(False),
             None,
         )
-    return joined([cells for cells in (given, patronymic, surname) if cells.count()] or [given])
+    if suffix.count():
+        suffix = suffix.str.to_uppercase().replace({"JR": "Jr.", "SR": "Sr."})
+        suffix = suffix.set(given.is_null() & surname.is_null(), None)
+    return joined([cells for cells in (given, patronymic, surname, suffix) if cells.count()] or [given])
 
 
 def _parse(cells: pl.Series, field: str | None, regions: pl.Series | None) -> ParsedColumn:
     """`parse_column`, or for a few cells the same from `parse_name`, which has no cost of setting up."""
-    if len(cells) <= FEW_ROWS:
+    if 0 < len(cells) <= FEW_ROWS:
         where = [None] * len(cells) if regions is None else regions.to_list()
-        names = [
-            parse_name(cell or "", field=field, region=at) for cell, at in zip(cells, where, strict=True)
-        ]
-        # Only `parse_column` tells the generation that a suffix stands for.
-        if names and not any(name.suffixes for name in names):
-            return _as_column(names)
+        return _as_column(
+            [parse_name(cell or "", field=field, region=at) for cell, at in zip(cells, where, strict=True)]
+        )
     return parse_column(cells, field=field, regions=regions)
 
 
 def _as_column(names: list[Name]) -> ParsedColumn:
-    written = {key: [getattr(name, key, None) for name in names] for key in _WRITTEN}
+    written = {
+        key: [getattr(name, "generation" if key == "suffix" else key) for name in names] for key in _WRITTEN
+    }
     pieces = [
         (cell, owner, piece.field, piece.role, piece.position, piece.text)
         for cell, name in enumerate(names)

@@ -112,7 +112,7 @@ def _names(names: pl.DataFrame, regions: pl.Series) -> tuple[dict[str, pl.Series
     pieces = with_role(parsed.pieces.hstack(lines), pl.col("typed")).select(PIECES.names())
 
     written = parsed.cells.with_columns(
-        names["row"], name=whole_name(*parsed.cells.select("given", "patronymic", "surname"))
+        names["row"], name=whole_name(*parsed.cells.select("given", "patronymic", "surname", "suffix"))
     )
     first = written.filter(pl.col("name").is_not_null() | pl.col("sex").is_not_null()).unique(
         "row", keep="first"

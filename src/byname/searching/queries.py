@@ -9,7 +9,7 @@ import numpy as np
 from byname.errors import BynameError
 from byname.evidence.dates import DAYS_A_YEAR, EARLIEST, LATEST, Dates
 from byname.evidence.forms import ROLES, Pieces
-from byname.evidence.profiles import SEXES, Profiles, name_forms
+from byname.evidence.profiles import GENERATIONS, SEXES, Profiles, name_forms
 from byname.names import Name, parse_name
 from byname.nets.model import FIELDS
 from byname.nets.pieces import check_sex
@@ -46,6 +46,7 @@ class Query(NamedTuple):
     region: str | None = None
     # A lone word may be a given name or a surname.
     lone: bool = False
+    generation: str | None = None
 
     def crossed(self) -> "Query":
         """With the person's given names and surnames in each other's place."""
@@ -103,7 +104,7 @@ def typed_query(
     where = resolve(place) if place else Place()
     parsed = parse_name(name, region=where.region)
     words = list(_words(parsed, "self"))
-    lone = _is_lone(words) and not parsed.titles and not set(name) & set("/,")
+    lone = _is_lone(words) and not (parsed.titles or parsed.generation) and not set(name) & set("/,")
     for owner, text in (("father", father), ("mother", mother), ("spouse", spouse)):
         if text:
             # Relatives are mostly named by their given names alone.
@@ -111,7 +112,8 @@ def typed_query(
             words = [word for word in words if word.owner != owner] + list(_words(relative, owner))
     dates = {event: _days(date, tolerance) for event, date in (("birth", born), ("death", died)) if date}
     places = {ANY_PLACE: where.key} if where.key else {}
-    return Query(str(number), name, words, check_sex(sex) or parsed.sex, dates, places, where.region, lone)
+    sex = check_sex(sex) or parsed.sex
+    return Query(str(number), name, words, sex, dates, places, where.region, lone, parsed.generation)
 
 
 def record_queries(records: Records) -> list[Query]:
@@ -132,7 +134,9 @@ def record_queries(records: Records) -> list[Query]:
     ]
     queries = []
     for person, own in zip(
-        people.select("id", "name", "sex", "region", *columns).iter_rows(named=True), words, strict=True
+        people.select("id", "name", "sex", "region", "suffix", *columns).iter_rows(named=True),
+        words,
+        strict=True,
     ):
         spans = {event: (person[f"{event}_from"], person[f"{event}_to"]) for event in events}
         dates = {
@@ -142,9 +146,8 @@ def record_queries(records: Records) -> list[Query]:
         }
         places = {f"{event} place": key for event in kinds if (key := person[f"{event}_place_key"])}
         lone = whole and _is_lone(own)
-        queries.append(
-            Query(person["id"], person["name"], own, person["sex"], dates, places, person["region"], lone)
-        )
+        known = person["sex"], dates, places, person["region"], lone, person["suffix"]
+        queries.append(Query(person["id"], person["name"], own, *known))
     return queries
 
 
@@ -183,8 +186,11 @@ def as_profiles(queries: Sequence[Query]) -> Asked:
         forms[f"{owner} {field}"] = name_forms(
             owner, field, Pieces(rows, names, roles, positions, terms), size
         )
-    sexes = [SEXES.index(query.sex) if query.sex else -1 for query in queries]
-    codes = {"sex": np.array(sexes, np.int8)} if max(sexes) >= 0 else {}
+    coded = {
+        "sex": [SEXES.index(query.sex) if query.sex else -1 for query in queries],
+        "suffix": [GENERATIONS.get(query.generation or "", -1) for query in queries],
+    }
+    codes = {key: np.array(values, np.int8) for key, values in coded.items() if max(values) >= 0}
     return Asked(
         Profiles(size, forms, dict(dates), dict(places), codes),
         {field: list(numbers) for field, numbers in texts.items()},

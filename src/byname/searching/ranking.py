@@ -135,6 +135,7 @@ class Ranking:
                 query.dates
                 or query.places
                 or query.sex
+                or query.generation
                 or len({word[:2] for word in query.words if word.owner == "self"}) < len(query.words)
             )
             rows = self.contents.postings.best(
