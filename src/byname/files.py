@@ -1,9 +1,11 @@
 """Writing a file so that a failed or interrupted run harms nothing."""
 
+import glob
 import os
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from byname.errors import BynameError
@@ -11,6 +13,8 @@ from byname.errors import BynameError
 PathLike = str | os.PathLike[str]
 # Long enough for another process to add a large file to an index.
 LOCK_SECONDS = 120
+# A draft that nobody has written to for this long was left by a killed run.
+ABANDONED_SECONDS = 3600
 # Where the user's verdicts on pairs are looked for, beside the records.
 DECISIONS = "byname-decisions.csv"
 
@@ -33,6 +37,14 @@ def check_target(path: PathLike, *, force: bool) -> None:
         raise BynameError(f"{target}: the file exists already. Choose another name, or add --force.")
 
 
+def _remove_old_drafts(target: Path) -> None:
+    pattern = f".{glob.escape(target.stem)}.{'[0-9a-f]' * 8}.part{glob.escape(target.suffix)}"
+    with suppress(OSError):
+        for draft in target.parent.glob(pattern):
+            if time.time() - draft.stat().st_mtime > ABANDONED_SECONDS:
+                draft.unlink()
+
+
 @contextmanager
 def replacing(path: PathLike, *, force: bool = True) -> Iterator[Path]:
     """Yield a draft path to write to; the draft takes the place of `path` only once it is whole."""
@@ -46,6 +58,7 @@ def replacing(path: PathLike, *, force: bool = True) -> Iterator[Path]:
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
         draft.replace(target)
+        _remove_old_drafts(target)
     except OSError as error:
         cause = error.strerror or error
         raise BynameError(f"{path}: could not be written ({cause}). Try another place.") from error

@@ -139,3 +139,26 @@ def test_synonyms_keep_non_transitive_variants_apart(run, tmp_path):
     assert "polly" not in finds["mary"]
     assert "иван" in finds["john"]
     assert all(name in found and len(found) < 1024 for name, found in finds.items())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "nickname,name\nMgtt,Margaret\n",
+        "Given name;Nick Name\nMargaret;Mgtt\n",
+        "sep=;\nAunt Ann's list\nVariant;Full form\nMgtt;Margaret\n",
+    ],
+)
+def test_a_header_says_which_name_is_the_standard(run, tmp_path, text):
+    (tmp_path / "list.csv").write_text(text)
+    run("catalog", "import", tmp_path / "list.csv", "--field", "given")
+    assert catalog.load().own("given").select("text", "head").rows() == [("mgtt", "margaret")]
+
+
+@pytest.mark.parametrize(
+    "text", ["given,surname\nAnn,Hale\n", "id,name,age\nc1,Ann,3\n", "nickname,name\n", f"{'a' * 2000},Ann\n"]
+)
+def test_what_is_no_list_of_forms_is_not_imported(run, tmp_path, own_catalog, text):
+    (tmp_path / "list.csv").write_text(text)
+    run("catalog", "import", tmp_path / "list.csv", "--field", "given", ok=False)
+    assert not own_catalog.exists()

@@ -104,3 +104,8 @@ def test_a_decision_without_sources_that_fits_no_records_is_reported():
     decisions = pl.DataFrame({"left_id": ["b1"], "right_id": ["c3"], "decision": ["different"]})
     found = byname.find_links("census.csv", "baptisms.csv", decisions=decisions)
     assert "Left out 1 decision" in str(found.summary)
+
+
+def test_spaced_headers_and_a_row_of_totals_are_understood():
+    Path(DECISIONS).write_text("Left Id,Right Id,Decision,Format\nb1,c3,no,1\nb2,c4,no,1\nTotal,,,2\n")
+    assert read_decisions(DECISIONS)["left_id"].to_list() == ["b1", "b2"]

@@ -130,3 +130,21 @@ def test_twins_in_a_register_are_two_and_an_entry_made_twice_is_one(table, twins
     rows += [f"{given},{given},M,Tilney,Abel,Dorcas,1 July 1841" for given in ("William", "Wm")]
     register = table("id,given,sex,surname,father_given,mother_given,birth_date", *rows)
     assert groups(byname.dedupe(register)) == {frozenset(("William", "Wm"))}
+
+
+def why(tmp_path, people, families):
+    found = byname.find_duplicates(tree(tmp_path, people, families))
+    return {row["comparison"]: row for row in found.explain("A", "B").iter_rows(named=True)}
+
+
+def test_wives_of_two_kinsmen_are_compared_by_their_birth_names(tmp_path):
+    people = [("A", "Isabel /Cheriton/", "1 SEX F\n"), ("B", "Isabel /Patrick/", "1 SEX F\n")]
+    people += [("C", "John /de Sutton/", ""), ("D", "Richard /de Sutton/", "")]
+    terms = why(tmp_path, people, "0 @F@ FAM\n1 HUSB @C@\n1 WIFE @A@\n0 @G@ FAM\n1 HUSB @D@\n1 WIFE @B@\n")
+    assert terms["surname"]["weight"] < 0 < terms["spouse's surname"]["weight"]
+
+
+def test_a_given_name_that_runs_in_the_family_counts_in_full_once(tmp_path):
+    people = [(id_, "Hezekiah /Whitford/", "") for id_ in "ABCD"]
+    terms = why(tmp_path, people, "0 @F@ FAM\n1 HUSB @C@\n1 CHIL @A@\n0 @G@ FAM\n1 HUSB @D@\n1 CHIL @B@\n")
+    assert 0 < terms["father's given name"]["weight"] < 3 < terms["given name"]["weight"]

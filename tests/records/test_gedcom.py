@@ -75,6 +75,7 @@ def test_encodings(tree, char, name, expected):
         ("1 NAME /Hale/|2 GIVN Ann", [("Ann /Hale/", None)]),
         ("1 NAME Ann //|2 SURN Hale", [("Ann /Hale/", None)]),
         ("1 NAME Ann Mary Hale|2 GIVN Ann|2 SURN Hale", [("Ann Mary /Hale/", None)]),
+        ("1 NAME Rhys //|2 NSFX Lord Rhys", [("Rhys //", None)]),
         ("1 NAME John /Hale/|2 NSFX Jr.", [("John /Hale/ Jr.", None)]),
         ("1 NAME|2 CONC Ann /Hale/", [("Ann /Hale/", None)]),
         ("1 NAME //|1 NAME Ann /Hale/|2 TYPE maiden", [("Ann /Hale/", "birth")]),

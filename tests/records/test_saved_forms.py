@@ -248,3 +248,19 @@ def test_a_long_number_in_json_keeps_its_digits(saved):
 def test_other_ways_to_save_json(saved, form):
     path = saved(form % ('{"name": "Ann Hale"}', '{"name": "Tom Roe"}'), "people.json")
     assert read(path).people["surname"].to_list() == ["Hale", "Roe"]
+
+
+@pytest.mark.parametrize("error", ["#N/A", "#DIV/0!", "#NAME?", "#WERT!", "#¡REF!"])
+def test_a_spreadsheets_error_is_a_missing_value(saved, error):
+    records = read(saved(f"given,surname,age,event_year,birth_place\nAnn,{error},{error},1860,{error}\n"))
+    assert records.people.select("name", "birth_year", "birth_place").rows() == [("Ann", None, None)]
+
+
+def test_a_page_number_is_no_age(saved):
+    records = read(saved("name,age,event_year\nAnn Hale,p. 12,1860\nTom Hale,aged 12,1860\n"))
+    assert records.people["birth_year"].to_list() == [None, 1848]
+
+
+def test_a_year_that_is_not_needed_is_not_reported(saved):
+    records = read(saved("name,birth_year,birth_date\nCyrus,-599,600 BC\n"))
+    assert (records.people["birth_year"][0], records.notes) == (-599, [])

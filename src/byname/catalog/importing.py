@@ -12,14 +12,12 @@ from byname.files import PathLike
 
 Line = tuple[int, list[str]]
 _TABLES = (".xlsx", ".xls", ".ods", ".parquet", ".jsonl")
-# Other headings under which lists give the two names.
-_HEADINGS = {
-    "variant": "name",
-    "form": "name",
-    "nickname": "name",
-    "canonical": "standard",
-    "full_form": "standard",
-}
+# The headings under which lists give the two names. Of two names, a plain "name" is the one left unsaid.
+_FORM = re.compile(r"(?:name )?(?:variant|form|nick ?name|alias|spelling|diminutive|short (?:form|name))s?")
+_STANDARD = re.compile(r"(?:standard|canonical|full|formal)(?: (?:form|name))?")
+_NAME = re.compile(r"(?:given |first |last |sur)?name")
+# A header may stand below this many lines of title.
+_TITLE_LINES = 5
 # Up to this share of long lines are slips in a list of pairs, and must not turn every pair round.
 _SLIPS = 0.2
 _NUMBER = re.compile(r"[\d.,]*")
@@ -41,20 +39,43 @@ def import_list(
     """
     file = Path(source)
     lines = [(number, cells) for number, cells in _lines(file) if any(cells) and not cells[0].startswith("#")]
-    header = [_HEADINGS.get(cell.lower(), cell.lower()) for cell in lines[0][1]] if lines else []
-    headed = {"name", "standard"} <= set(header)
-    if not lines[headed:]:
+    header, lines = _header(lines, file)
+    if not lines:
         raise BynameError(f"{file}: the file lists no names. Give a name and its standard on each line.")
-    if field is None and not (headed and "field" in header):
+    if field is None and "field" not in header:
         raise BynameError(f"{file}: the list does not say what its names are. Add --field given or surname.")
     where = cultures.region_named(region) if region else ""
     blank = own.Entry("", "", field or "", region=where, source=file.name)
     entries = []
-    for number, entry in _rows(lines[1:], header, blank) if headed else _listed(lines, groups, blank, file):
+    for number, entry in _rows(lines, header, blank) if header else _listed(lines, groups, blank, file):
         if problem := own.fault(entry):
             raise BynameError(f"{file}, line {number}: {problem}.")
         entries.append(entry)
     return own.append(entries, path)
+
+
+def _columns(cells: list[str]) -> list[str]:
+    """The catalog's names for these headings."""
+    keys = [" ".join(cell.lower().replace("_", " ").split()) for cell in cells]
+    plain = "standard" if any(map(_FORM.fullmatch, keys)) else "name"
+    plain = "" if plain == "standard" and any(map(_STANDARD.fullmatch, keys)) else plain
+    meanings = ((_FORM, "name"), (_STANDARD, "standard"), (_NAME, plain))
+    return [next((column for words, column in meanings if words.fullmatch(key)), key) for key in keys]
+
+
+def _header(lines: list[Line], file: Path) -> tuple[list[str], list[Line]]:
+    """The columns, if a line names them, and the lines of names."""
+    from byname.records.headers import names_someone
+
+    for at, (number, cells) in enumerate(lines[: _TITLE_LINES + 1]):
+        if {"name", "standard"} <= set(columns := _columns(cells)):
+            return columns, lines[at + 1 :]
+        if sum(map(names_someone, cells)) > 1 or {"name", "standard", "id"} & set(columns):
+            raise BynameError(
+                f"{file}, line {number}: these headings do not say which name is whose form. Head two columns "
+                "name and standard or, to learn from records, use `byname catalog learn`."
+            )
+    return [], lines
 
 
 def _lines(file: Path) -> Iterator[Line]:
@@ -67,7 +88,7 @@ def _lines(file: Path) -> Iterator[Line]:
             yield number, [(cell or "").strip() for cell in row]
         return
     # A comment's own commas say nothing about the separator.
-    text = re.sub(r"(?m)^#.*", "", read_text(file))
+    text = re.sub(r"(?m)^(?:#|sep=).*", "", read_text(file))
     separator = max("\t,;", key=lambda mark: sum(mark in line for line in text.splitlines()))
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator if separator in text else " ")
     try:
@@ -88,13 +109,15 @@ def _rows(lines: list[Line], header: list[str], blank: own.Entry) -> Iterator[tu
 def _listed(
     lines: list[Line], groups: bool | None, blank: own.Entry, file: Path
 ) -> Iterator[tuple[int, own.Entry]]:
+    from byname.records.layout import counted
+
     named = [(number, [cell for cell in cells if not _NUMBER.fullmatch(cell)]) for number, cells in lines]
     if groups is None:
         groups = sum(len(names) > 2 for _, names in named) > _SLIPS * len(named)
     for number, names in named:
         if not names or not (groups or len(names) == 2):
             raise BynameError(
-                f"{file}, line {number}: expected a name and its standard, found {len(names)} names. "
+                f"{file}, line {number}: expected a name and its standard, found {counted(len(names), 'name')}. "
                 "Mend the line, or add --groups if each line is a standard and its forms."
             )
         standard, *forms = names if groups else reversed(names)

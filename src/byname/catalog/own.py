@@ -12,14 +12,13 @@ import polars as pl
 from byname.catalog import cultures
 from byname.catalog.shipped import FIELDS
 from byname.errors import BynameError
-from byname.files import PathLike, replacing
+from byname.files import PathLike, locked, replacing
+from byname.names.limits import MAX_NAME_LENGTH
 from byname.names.normalize import fold, fold_column
 
 FORMAT = 1
 JOIN = "user"
 SPLIT = "split"
-# An edit takes well under a second, so a lock held this long belongs to a program that hangs.
-_LOCK_SECONDS = 30
 
 
 class Entry(NamedTuple):
@@ -65,6 +64,8 @@ def fault(entry: Entry) -> str | None:
     if "\ufffd" in "".join(entry):
         return "a letter is damaged. Type it again"
     for name in entry[:2]:
+        if len(name) > MAX_NAME_LENGTH:
+            return f"a name has more than {MAX_NAME_LENGTH:,} characters. Shorten it"
         if not fold(name) or name[0] == "#":
             return f'"{name}" is not a name. Give two names, written in letters'
     if entry.kind == SPLIT and fold(entry.name) == fold(entry.standard):
@@ -132,23 +133,19 @@ def read(path: Path) -> pl.DataFrame:
 
 def append(entries: Iterable[Entry], path: PathLike | None = None) -> int:
     """Add the entries that are not in force already, all or none, and say how many those were."""
-    from filelock import FileLock, Timeout
-
     target, wanted = own_path(path).resolve(), list(entries)
     for entry in wanted:
         if problem := fault(entry):
             raise BynameError(f"{problem}.")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{target}.lock", timeout=_LOCK_SECONDS):
+        with locked(target):
             text = _text(target)
             if new := _new(wanted, _in_force(_parse(text, target))):
                 ending = "\r\n" if "\r\n" in text else "\n"
                 start = text if text.endswith("\n") else text + ending if text else _HEADING
                 with replacing(target) as draft:
                     draft.write_bytes((start + "".join("\t".join(row) + ending for row in new)).encode())
-    except Timeout:
-        raise BynameError(f"{target}: another program is editing the file. Try again later.") from None
     except OSError as error:
         raise BynameError(
             f"{target}: could not be written ({error.strerror}). Set BYNAME_CATALOG to another place."

@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import sys
+from typing import Any
 
 import click
 
@@ -31,19 +32,17 @@ COMMANDS = {
 
 
 class _Commands(LazyGroup):
-    def invoke(self, ctx: click.Context) -> object:
+    def main(self, *arguments: Any, **options: Any) -> Any:
         try:
-            return super().invoke(ctx)
+            return super().main(*arguments, **options)
         except BynameError as error:
             click.echo(error, err=True)
         except MemoryError:
             click.echo("The job does not fit in memory. Split the input, or use a larger machine.", err=True)
-        except BrokenPipeError:
-            raise
         except OSError as error:
             where = f"{error.filename}: " if error.filename else ""
             click.echo(f"{where}{error.strerror or error}. Check the path and the disk.", err=True)
-        ctx.exit(1)
+        sys.exit(1)
 
 
 @click.group(cls=_Commands, modules=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})

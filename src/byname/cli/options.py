@@ -42,4 +42,6 @@ def names_from(names: Sequence[str], names_file: Path | None) -> list[str]:
         return list(names)
     from byname.records.text import read_text
 
-    return [*names, *(line for line in read_text(names_file).splitlines() if line.strip())]
+    if not (listed := [line for line in read_text(names_file).splitlines() if line.strip()]):
+        raise BynameError(f"{names_file}: the file is empty. Put one name on each line.")
+    return [*names, *listed]

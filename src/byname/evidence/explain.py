@@ -56,6 +56,9 @@ def terms_of(
                 )
             texts = zip(kind.tolist(), left.text[a].tolist(), right.text[b].tolist(), strict=True)
             told = [(KIND_NAMES[code], x.decode(), y.decode()) for code, x, y in texts]
+            if "second" not in name and name != "middle name":
+                for habit in np.flatnonzero((kind == Kind.DIFFERENT) & (weight[pairs] > 0)):
+                    told[habit] = ("often paired in these files", *told[habit][1:])
         for pair, words, bits in zip(pairs.tolist(), told, weight[pairs].tolist(), strict=True):
             terms[pair].append((name, *words, bits))
     return terms

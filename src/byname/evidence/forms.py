@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from byname.names import ROLE
-from byname.nets.ranges import Floats, Ids, run_starts, spread
+from byname.nets.ranges import Flags, Floats, Ids, run_starts, spread
 
 # Pieces past the third are seldom written twice.
 LENGTH = 3
@@ -63,6 +63,11 @@ class Forms(NamedTuple):
     def first_terms(self) -> Ids:
         """The first piece of each record's first form; -1 where it has none."""
         return np.where(np.diff(self.start) > 0, np.append(self.terms[0], -1)[self.start[:-1]], -1)
+
+    def taken_in_marriage(self, rows: Ids, forms: Ids) -> Flags:
+        """Which of the `forms` of these `rows` are a married name, or its stem, beside a name of their own."""
+        whole = forms - (self.role[forms] == ROLES["stem"])
+        return np.asarray((self.role[whole] == ROLES["married"]) & (whole > self.start[rows]))
 
     def take(self, rows: Ids) -> "Forms":
         counts = self.counts(rows)

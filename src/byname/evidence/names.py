@@ -117,9 +117,17 @@ def _total(weight: Floats) -> Floats:
     return total
 
 
-def align(left: Forms, a: Ids, right: Forms, b: Ids, weigher: Weigher, field: str) -> Aligned:
-    """Of a pair's forms, and of the orders of their pieces, the best one counts."""
+def align(
+    left: Forms, a: Ids, right: Forms, b: Ids, weigher: Weigher, field: str, wedded: Flags | None = None
+) -> Aligned:
+    """Of a pair's forms, and of the orders of their pieces, the best one counts.
+
+    The husbands of the `wedded` pairs are compared too, so two married names cannot hide unlike birth names.
+    """
     pair, x, y = form_pairs(left, a, right, b)
+    if wedded is not None and len(pair) > np.count_nonzero(np.diff(pair, prepend=-1)):
+        kept = ~(wedded[pair] & left.taken_in_marriage(a[pair], x) & right.taken_in_marriage(b[pair], y))
+        pair, x, y = pair[kept], x[kept], y[kept]
     ours, theirs = left.terms.take(x, 1), right.terms.take(y, 1)
     weight, kind = _weighed(ours, theirs, weigher)
     discount = left.discount.take(x) + right.discount.take(y)

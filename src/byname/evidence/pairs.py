@@ -32,6 +32,8 @@ NAMES = {
     "spouse surname": ("spouse's surname", 0.2),
     "child given": ("child's given name", 0.3),
 }
+# About one relative in four bears a name again that the family has: a son his father's, or a clan's name.
+HANDED_DOWN_BITS = np.float32(2)
 SEX = Comparison("sex", (Level("same", 0.995, 0, 0.5), Level("different", 0.005, 0, 0.5)))
 # Mrs. Wren is not Thomas Wren, though his record gives no sex and hers no given name.
 IMPLIED_SEX = Comparison("sex by given name", (Level("different", 0.003),), fixed=True)
@@ -65,6 +67,16 @@ def on_demand(lexicon: Lexicon) -> Weigher:
         return weight.take(place), kind.take(place)
 
     return weigher
+
+
+def _handed_down(piece: Observed, earlier: list[Observed]) -> Observed:
+    """A relative's given name, with little surprise where both records have already shown it in the family."""
+    again = np.zeros(len(piece.level), bool)
+    for other in earlier:
+        again |= (piece.left == other.left) & (piece.right == other.right)
+    return piece._replace(
+        surprise=np.where(again, np.minimum(piece.surprise, HANDED_DOWN_BITS), piece.surprise)
+    )
 
 
 def _named_as_other_sex(nameless: Side, a: Ids, named: Side, b: Ids) -> Flags:
@@ -115,15 +127,21 @@ class Evidence:
                 women |= side.profiles.codes["sex"].take(rows) == SEXES.index("F")
         return women
 
+    def _wedded(self, a: Ids, b: Ids) -> Flags | None:
+        ours, theirs = (side.profiles.forms.get("spouse surname") for side in (self.left, self.right))
+        return (ours.counts(a) > 0) & (theirs.counts(b) > 0) if ours and theirs else None
+
     def of_names(self, a: Ids, b: Ids) -> Iterator[Observed]:
         counted: list[Observed] = []
+        called: list[Observed] = []
         patronymic = np.zeros(len(a), bool)
         for key, (name, different) in NAMES.items():
             left, right = self.left.profiles.forms.get(key), self.right.profiles.forms.get(key)
             if left is None or right is None:
                 continue
             field = key.split()[1]
-            aligned = align(left, a, right, b, self.weighers[field], field)
+            wedded = self._wedded(a, b) if key == "self surname" else None
+            aligned = align(left, a, right, b, self.weighers[field], field, wedded)
             terms = self.left.terms[field], self.right.terms[field]
             changeable = self._women(a, b) if key == "self surname" else None
             main = observe_piece(name_comparison(name, different), aligned, 0, len(a), terms, changeable)
@@ -143,7 +161,11 @@ class Evidence:
                         for p in pieces
                     ]
                 counted += pieces
-            yield from pieces if left.terms[1].max(initial=-1) >= 0 else pieces[:1]
+            pieces = pieces if left.terms[1].max(initial=-1) >= 0 else pieces[:1]
+            if field == "given":
+                pieces = [_handed_down(piece, called) for piece in pieces]
+                called += pieces
+            yield from pieces
 
     def _codes(self, a: Ids, b: Ids) -> Iterator[Observed]:
         for key, comparison in (("sex", SEX), ("suffix", SUFFIX), ("uid", UID)):

@@ -52,7 +52,9 @@ def _table(source: Any) -> tuple[pl.DataFrame, str]:
             f"{label}: these are not pairs of records. Found: {', '.join(table.columns)}. "
             "Name the columns left_id and right_id."
         )
-    if "format" in table.columns and (table["format"].cast(pl.Float64, strict=False) > FORMAT).any():
+    # A row without a pair, such as a spreadsheet's totals, has no format.
+    version = pl.col("format").cast(pl.Float64, strict=False).fill_nan(None)
+    if "format" in table.columns and len(table.drop_nulls(PAIR[1::2]).filter(version > FORMAT)):
         raise BynameError(f"{label}: these decisions are from a newer byname. Upgrade byname.")
     return table, label
 

@@ -13,6 +13,8 @@ FEW_ROWS = 30
 
 # Web pages leave no-break and zero-width spaces around values, and fixed-width exports leave NULs.
 _SPACES = "\0 \t\r\n\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
+# In any language of the program: #N/A, #DIV/0!, #NAME?, #WERT!, #¡REF!
+_ERROR = r"^#[¡¿]?\p{Lu}[\p{Lu}/0.]+[!?]?$"
 
 
 def as_text(column: pl.Series) -> pl.Series:
@@ -48,6 +50,13 @@ def trimmed_column(cells: pl.Series) -> pl.Series:
     if rows.is_empty():
         return cells
     return cells.clone().scatter(rows, cells.gather(rows).to_frame().select(trimmed(pl.first())).to_series())
+
+
+def without_errors(cells: pl.Series) -> pl.Series:
+    """The cells, with a spreadsheet's errors as missing."""
+    marked = cells.str.starts_with("#").arg_true()
+    errors = marked.filter(cells.gather(marked).str.contains(_ERROR))
+    return cells.clone().scatter(errors, None) if len(errors) else cells
 
 
 def joined(columns: list[pl.Series], separator: str = " ") -> pl.Series:

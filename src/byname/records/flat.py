@@ -13,6 +13,7 @@ from byname.records.cells import (
     joined,
     read_sexes,
     trimmed_column,
+    without_errors,
 )
 from byname.records.events import place_columns, unread_note
 from byname.records.flat_events import table_dates, table_places
@@ -75,7 +76,10 @@ def _field_cells(
                 f'{source}: "{header}" has {counted(count, "ditto mark")}. '
                 f'Add --fill "{header}" to copy values down.'
             )
-    return {field: [cells[at] for at in positions] for field, positions in chosen.items()}
+    return {
+        field: [cells[at] if field in ("id", "number") else without_errors(cells[at]) for at in positions]
+        for field, positions in chosen.items()
+    }
 
 
 def _ids(fields: dict[str, list[pl.Series]], chosen: Choice, height: int, source: str) -> pl.Series:

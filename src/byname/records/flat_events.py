@@ -36,7 +36,10 @@ def table_dates(fields: Fields, source: str, notes: list[str]) -> dict[str, pl.S
         }
         if texts := _date_texts(parts):
             what = f"{event} {'date' if 'date' in parts or 'month' in parts else 'year'}"
-            dated[event] = first_dated([read_dates(cells, what, source, notes) for cells in texts])
+            dated[event] = read_dates(texts[0], what, source, notes)
+            for cells in texts[1:]:
+                needed = cells.set(dated[event]["year"].is_not_null(), None)
+                dated[event] = first_dated([dated[event], read_dates(needed, what, source, notes)])
     choices = {event: [dated[one] for one in sources if one in dated] for event, sources in SOURCES.items()}
     for age, events in AGE_EVENTS.items():
         if age not in fields:

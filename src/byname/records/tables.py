@@ -14,7 +14,7 @@ from byname.files import PathLike
 from byname.records.cells import as_text, trimmed
 from byname.records.delimited import read_delimited
 from byname.records.json_lines import read_json
-from byname.records.layout import Table, Wanted, check_width, unique_names
+from byname.records.layout import Table, Wanted, check_width, header_key, unique_names
 from byname.records.spreadsheets import read_workbook
 from byname.records.text import read_bytes, read_text
 
@@ -33,15 +33,19 @@ def read_table(
     """A table of any format as columns of text, without the spaces around cells; an empty cell is null.
 
     `headers` are those that the caller expects: they help to find the header below a title, and come back
-    spelled as given, whatever their letter case in the file.
+    spelled as given, whatever their letter case and spaces in the file.
     """
     wanted = Wanted(skip or 0, sheet, headers, keep_empty_rows=keep_empty_rows)
     frame = open_table(path, wanted, str(path)).frame
-    spelled = {header.casefold(): header for header in headers if header not in frame.columns}
+    spelled = {_loosely(header): header for header in headers if header not in frame.columns}
     texts = pl.DataFrame(
-        [as_text(column).alias(spelled.pop(column.name.casefold(), column.name)) for column in frame]
+        [as_text(column).alias(spelled.pop(_loosely(column.name), column.name)) for column in frame]
     )
     return texts.with_columns(trimmed(pl.all()).name.keep())
+
+
+def _loosely(header: str) -> str:
+    return header_key(header.replace("_", " "))
 
 
 def label_of(data: Any, otherwise: str) -> str:

@@ -40,6 +40,7 @@ def read_text(path: PathLike) -> str:
     text = decode(read_bytes(path))
     if "\0" in text.rstrip("\0"):
         raise BynameError(
-            f"{path}: this is not a text file. Give it the extension of its format, or save it as UTF-8 text."
+            f"{path}: this is not a text file. Save it as UTF-8 text or, where a table is wanted, give it the "
+            "extension of its format."
         )
     return text.rstrip("\0\x1a")  # padding, and the end-of-file mark of DOS

@@ -19,6 +19,8 @@ OLDEST_YEARS = 125
 
 _AMOUNT = re.compile(r"(\d+(?:[.,]\d+)?)(?: ?/ ?(\d+))?[ -]*([a-z]*)")
 _RANGE = re.compile(r"(\d+) ?(?:-|to|or|bis|a) ?(\d+) ?([a-z]*)\.?")
+# What stands before a number that is no age: a spreadsheet's error (#DIV/0!), or a page or entry of the source.
+_NO_AGE = re.compile(r"#|(?:see )?(?:pp?|pg|page|fol|folio|no|nr)\b")
 
 Age = tuple[int, int | None]
 
@@ -65,6 +67,8 @@ def _parse_age(text: str) -> Age | None:
     if not digit:
         return _age_words().get(letters(text))
     lead, amounts = text[: digit.start()], text[digit.start() :]
+    if _NO_AGE.match(lead):
+        return None
     if lead == ".":
         amounts = "0." + amounts
     lived = _range(amounts) or _sum(amounts)

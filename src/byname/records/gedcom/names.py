@@ -3,6 +3,7 @@
 import polars as pl
 
 from byname.errors import BynameError
+from byname.names import parse_name
 from byname.records.gedcom.limits import MOST_NAMES
 from byname.records.gedcom.lines import Lines
 from byname.records.gedcom.tags import MORE_NAMES, NAME_PARTS, NAME_TYPES
@@ -14,6 +15,8 @@ _SLASHED = r"^(?<before>[^/]*)(?:/(?<surname>[^/]*)/?(?<after>.*))?$"
 def read_names(lines: Lines) -> pl.DataFrame:
     """The columns row, name, text and role. A person's NAME lines come first, in the order of the file."""
     written = lines.facts("INDI", ["NAME"], NAME_PARTS)
+    suffixes = {text: _bare_suffix(text) for text in written["NSFX"].drop_nulls().unique()}
+    written = written.with_columns(pl.col("NSFX").replace(suffixes))
     names = written.select("row", "fact", text=_completed(written), role=_role(written["TYPE"]))
     more = _more_names(lines, names)
     names = names.drop("fact")
@@ -24,6 +27,12 @@ def read_names(lines: Lines) -> pl.DataFrame:
     for text in names.filter(pl.col("name") == MOST_NAMES)["text"].head(1):
         raise BynameError(f"{text[:40]!r} has more than {MOST_NAMES:,} names, the limit. Remove some.")
     return names.with_columns(pl.col("name").cast(pl.UInt16))
+
+
+def _bare_suffix(text: str) -> str | None:
+    """NSFX also holds styles such as "Lord Rhys", whose words are not the person's names."""
+    name = parse_name(f"Ann // {text[:100]}")
+    return text if len(name.pieces) == 1 else name.generation and name.generation.upper()
 
 
 def _role(types: pl.Series) -> pl.Series:
