@@ -116,7 +116,7 @@ def test_one_record_and_a_file_given_twice(table, examples):
     "twins",
     [
         ("Francis,M", "Frances,F"),
-        ("Rudecindo,M", "Rudecinda,F"),
+        ("Valeriano,M", "Valeriana,F"),
         ("Amos,M", "Jacob,M"),
     ],
 )

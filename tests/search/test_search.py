@@ -194,7 +194,7 @@ def test_variants_are_shown_as_the_records_write_them():
     ]
 
 
-@pytest.mark.parametrize(("one", "other"), [("Vibanco", "Bibanco"), ("Huallpatuiro", "Guallpatuiro")])
+@pytest.mark.parametrize(("one", "other"), [("Vallarta", "Ballarta"), ("Yrigoyen", "Irigoyen")])
 def test_two_spellings_that_are_both_common_in_one_parish_still_meet(one, other):
     surnames = [one] * 50 + [other] * 36 + ["Sanchez", "Flores", "Rojas", "Torres"] * 300
     index = index_of(*(f"Juan {surname}" for surname in surnames))

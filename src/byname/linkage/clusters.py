@@ -13,11 +13,12 @@ MOST_NEIGHBOURS = 10
 # A record's log odds of joining a group are this much its best pair's, and for the rest the mean of its pairs.
 # Records with little in them pull the mean towards nothing, and the best pair alone would chain. The larger
 # both groups are, the likelier is one good pair by chance, and the less it counts.
-BEST_PART = 0.7
+# This, `MOST_CLASHING` and the weight of a clash were chosen on synthetic archives.
+BEST_PART = 0.1
 # In that mean, no pair counts for more or less than this, and a pair that was never weighed for the third.
 MOST_BITS, LEAST_BITS, UNWEIGHED_BITS = 15.0, -15.0, -4.0
 # Groups stay apart when this share of their pairs clash, however alike the others are.
-MOST_CLASHING = 0.5
+MOST_CLASHING = 0.3
 # Two groups that both resemble a third are rivals when their own log odds are below this.
 UNLIKE_BITS = -6.0
 

@@ -30,7 +30,7 @@ PARTIAL_RATE = 0.85
 JOINED_RATE = 0.5
 # A man's name is written as a woman's (Francis, Frances) this many times less often than its spelling suggests.
 ACROSS_SEXES = 0.04
-# Two like spellings that are both rare elsewhere seldom crowd into one place by chance (Quispe, Quespi). Their
+# Two like spellings that are both rare elsewhere seldom crowd into one place by chance. Their
 # odds grow with the root of their concentration, from this on, which a name that is seen once may reach.
 LOCAL = 16.0
 # The catalog names the kind of a pair unless spelling explains it better by this many bits.
