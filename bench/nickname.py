@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from collections import defaultdict
+from pathlib import Path
 
 import polars as pl
 from harness import apart, best_of, heading, options_parser, row
@@ -17,13 +18,7 @@ from byname.training.nicknames import train_nicknames
 from byname.training.nicknames_lexicon import catalog_pairs
 
 # The true pairs of the paper's Tables 1, 3, 5 and 6, nickname first.
-PAPER = {
-    "fr": "Paulo Paul, Jacquot Jacques, Raphie Raphaelle, Loulou Louis, Margot Marguerite",
-    "ru": "Sveta Svetlana, Polya Polina, Natasha Nataliya, Zhenya Yevgeniya",
-    "it": "Gianna Giovanna, Gino Luigi, Lietta Rosalia, Pino Giuseppe",
-    "en": "Elsie Elsa, Albie Alberta, Rosalee Rosalina, Charlee Charlene, Pammie Pamela, Jess Jessica, "
-    "Lenny Leonard, Steve Stephen, Steve Steven, Vikie Victoria, Chas Charles, Chas Chastity",
-}
+PAPER = Path(__file__).parents[1] / "tests" / "nicknames" / "paper_pairs.tsv"
 
 
 def answers(nicknames, **options):
@@ -94,13 +89,12 @@ def other_languages(data):
 
 def papers_pairs():
     heading("the paper's pair", "rank", "rank with --no-catalog")
-    for language, pairs in PAPER.items():
-        for nickname, name in map(str.split, pairs.split(", ")):
-            ranks = []
-            for catalog in (True, False):
-                found = answers([nickname], language=language, catalog=catalog, top=None)[nickname]
-                ranks.append(found.index(fold(name)) + 1 if fold(name) in found else "none")
-            row(f"{nickname}, {name}", *ranks)
+    for language, nickname, name in pl.read_csv(PAPER, separator="\t").rows():
+        ranks = []
+        for catalog in (True, False):
+            found = answers([nickname], language=language, catalog=catalog, top=None)[nickname]
+            ranks.append(found.index(fold(name)) + 1 if fold(name) in found else "none")
+        row(f"{nickname}, {name}", *ranks)
 
 
 def in_bulk(count):

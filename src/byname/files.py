@@ -6,7 +6,7 @@ import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from byname.errors import BynameError
 
@@ -24,6 +24,11 @@ def cache_folder() -> Path:
     from platformdirs import user_cache_path
 
     return Path(os.environ.get("BYNAME_CACHE") or user_cache_path("byname", appauthor=False))
+
+
+def file_name(source: str) -> str:
+    """A path's last part, whichever system wrote it."""
+    return PureWindowsPath(source).name
 
 
 def check_target(path: PathLike, *, force: bool) -> None:

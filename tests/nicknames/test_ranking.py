@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import polars as pl
@@ -12,25 +13,15 @@ from byname.names.normalize import fold
 from byname.nicknames import LANGUAGES, full_forms, nickname_pairs, nicknames_of, shipped_model
 
 # Driscoll and Yarowsky's Tables 1, 3, 5 and 6, nickname first.
-PAPER = {
-    "fr": "Paulo Paul, Jacquot Jacques, Raphie Raphaelle, Loulou Louis, Margot Marguerite",
-    "ru": "Sveta Svetlana, Polya Polina, Natasha Nataliya, Zhenya Yevgeniya",
-    "it": "Gianna Giovanna, Gino Luigi, Lietta Rosalia, Pino Giuseppe",
-    "en": "Elsie Elsa, Albie Alberta, Rosalee Rosalina, Charlee Charlene, Pammie Pamela, Jess Jessica, "
-    "Lenny Leonard, Steve Stephen, Steve Steven, Vikie Victoria, Chas Charles, Chas Chastity",
-}
+PAPER = pl.read_csv(Path(__file__).with_name("paper_pairs.tsv"), separator="\t").rows()
 
 
 def best(nickname, **options):
     return full_forms(nickname, **options)["full_form"].to_list()
 
 
-@pytest.mark.parametrize(
-    ("language", "pair"),
-    [(language, pair) for language, pairs in PAPER.items() for pair in pairs.split(", ")],
-)
-def test_the_papers_pairs_are_in_the_top_ten(language, pair):
-    nickname, full_form = pair.split()
+@pytest.mark.parametrize(("language", "nickname", "full_form"), PAPER)
+def test_the_papers_pairs_are_in_the_top_ten(language, nickname, full_form):
     assert fold(full_form) in map(fold, best(nickname, language=language))
 
 

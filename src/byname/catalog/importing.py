@@ -13,9 +13,9 @@ from byname.files import PathLike
 Line = tuple[int, list[str]]
 _TABLES = (".xlsx", ".xls", ".ods", ".parquet", ".jsonl")
 # The headings under which lists give the two names. Of two names, a plain "name" is the one left unsaid.
-_FORM = re.compile(r"(?:name )?(?:variant|form|nick ?name|alias|spelling|diminutive|short (?:form|name))s?")
-_STANDARD = re.compile(r"(?:standard|canonical|full|formal)(?: (?:form|name))?")
-_NAME = re.compile(r"(?:given |first |last |sur)?name")
+_FORM = re.compile(r"(?:name_)?(?:variant|form|nick_?name|alias|spelling|diminutive|short_(?:form|name))s?")
+_STANDARD = re.compile(r"(?:standard|canonical|full|formal)(?:_(?:form|name))?")
+_NAME = re.compile(r"(?:given_|first_|last_|sur)?name")
 # A header may stand below this many lines of title.
 _TITLE_LINES = 5
 # Up to this share of long lines are slips in a list of pairs, and must not turn every pair round.
@@ -56,7 +56,9 @@ def import_list(
 
 def _columns(cells: list[str]) -> list[str]:
     """The catalog's names for these headings."""
-    keys = [" ".join(cell.lower().replace("_", " ").split()) for cell in cells]
+    from byname.records.layout import column_key
+
+    keys = list(map(column_key, cells))
     plain = "standard" if any(map(_FORM.fullmatch, keys)) else "name"
     plain = "" if plain == "standard" and any(map(_STANDARD.fullmatch, keys)) else plain
     meanings = ((_FORM, "name"), (_STANDARD, "standard"), (_NAME, plain))

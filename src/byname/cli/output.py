@@ -100,11 +100,12 @@ def _draw(frame: pl.DataFrame) -> None:
             table.add_row(*map(Text, row))
         return table
 
-    if not any(reasons):
+    if any(reasons):
+        for at, reason in enumerate(reasons):
+            console.print(table_of([rows[at]], headed=at == 0))
+            console.print(Padding(Text(printable(reason or ""), "dim"), (0, 0, 1, 4), expand=False))
+    else:
         console.print(table_of(rows, headed=True))
-    for at, reason in enumerate(reasons if any(reasons) else ()):
-        console.print(table_of([rows[at]], headed=at == 0))
-        console.print(Padding(Text(printable(reason or ""), "dim"), (0, 0, 1, 4), expand=False))
     if frame.height > shown.height:
         note(f"These are the first {shown.height} of {frame.height:,} rows. Add -o FILE.csv to get them all.")
 

@@ -1,13 +1,13 @@
 """Truth and links as users hand them over: pairs of ids, or a cluster for each id."""
 
-from pathlib import PureWindowsPath
 from typing import Any
 
 import polars as pl
 
 from byname.errors import BynameError
+from byname.files import file_name
 from byname.records import Records
-from byname.records.layout import counted, header_key
+from byname.records.layout import column_key, counted
 from byname.records.tables import label_of, text_table
 
 PAIR = ["left_id", "right_id"]
@@ -28,7 +28,7 @@ def read_matches(data: Any, label: str) -> pl.DataFrame:
     A record without a cluster gets one of its own. `source` keeps only the name of the file, without folders.
     """
     table = text_table(data, label, [])
-    spelled = {header_key(column).replace(" ", "_"): column for column in table.columns}
+    spelled = {column_key(column): column for column in table.columns}
     found = {
         name: table[spelled[header]]
         for name, headers in _HEADERS.items()
@@ -76,11 +76,6 @@ def _numbered_clusters(clusters: pl.DataFrame, label: str) -> pl.DataFrame:
         )
     number = pl.col("cluster_id").rank("dense").cast(pl.Int64).fill_null(-1 - pl.int_range(pl.len()))
     return clusters.with_columns(cluster_id=number)
-
-
-def file_name(source: str) -> str:
-    """A path's last part, whichever system wrote it."""
-    return PureWindowsPath(source).name
 
 
 def known_pairs(truth: Any, left: Records, right: Records | None) -> tuple[pl.DataFrame, list[str]]:

@@ -101,7 +101,6 @@ class Aligned(NamedTuple):
     # What the order of the pieces, and the forms used, cost.
     discount: Floats
     left_form: Ids
-    right_form: Ids
 
 
 def _weighed(a: Ids, b: Ids, weigher: Weigher) -> tuple[Floats, Kinds]:
@@ -125,7 +124,8 @@ def align(
     The husbands of the `wedded` pairs are compared too, so two married names cannot hide unlike birth names.
     """
     pair, x, y = form_pairs(left, a, right, b)
-    if wedded is not None and len(pair) > np.count_nonzero(np.diff(pair, prepend=-1)):
+    several = (pair[1:] == pair[:-1]).any()
+    if several and wedded is not None:
         kept = ~(wedded[pair] & left.taken_in_marriage(a[pair], x) & right.taken_in_marriage(b[pair], y))
         pair, x, y = pair[kept], x[kept], y[kept]
     ours, theirs = left.terms.take(x, 1), right.terms.take(y, 1)
@@ -151,11 +151,11 @@ def align(
         discount[retry] += costs[best]
     # That no form agrees is no worse for having several.
     discount = np.maximum(discount, DIFFERENT - weight[0])
-    if len(pair) and (pair[1:] == pair[:-1]).any():
+    if several:
         best = best_of_runs(pair, _total(weight) + discount)
-        pair, discount, x, y = pair[best], discount[best], x[best], y[best]
+        pair, discount, x = pair[best], discount[best], x[best]
         ours, theirs, weight, kind = ours[:, best], theirs[:, best], weight[:, best], kind[:, best]
-    return Aligned(pair, ours, theirs, weight, kind, discount, x, y)
+    return Aligned(pair, ours, theirs, weight, kind, discount, x)
 
 
 def observe_piece(

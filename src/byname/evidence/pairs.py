@@ -71,6 +71,8 @@ def on_demand(lexicon: Lexicon) -> Weigher:
 
 def _handed_down(piece: Observed, earlier: list[Observed]) -> Observed:
     """A relative's given name, with little surprise where both records have already shown it in the family."""
+    if not earlier:
+        return piece
     again = np.zeros(len(piece.level), bool)
     for other in earlier:
         again |= (piece.left == other.left) & (piece.right == other.right)

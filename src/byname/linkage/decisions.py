@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from byname.errors import BynameError
-from byname.files import DECISIONS, PathLike, check_target, locked
+from byname.files import DECISIONS, PathLike, check_target, file_name, locked
 from byname.linkage.pool import Pool
 from byname.nets.ranges import Ids, distinct, pack, unpack
 from byname.records import write_table
@@ -117,12 +117,12 @@ class Verdicts(NamedTuple):
 def _located(decisions: pl.DataFrame, side: str, people: pl.DataFrame) -> pl.DataFrame:
     """`row, place, stale` for the decisions whose record on this `side` is among the people."""
     sources = people["source"].unique().to_list()
-    names = [PureWindowsPath(source).name for source in sources]
+    names = [file_name(source) for source in sources]
     # A file may be named from another folder than when the decision was made.
     meant = {
         typed: sources[names.index(name)]
         for typed in decisions[f"{side}_source"].drop_nulls().unique()
-        if typed not in sources and names.count(name := PureWindowsPath(typed).name) == 1
+        if typed not in sources and names.count(name := file_name(typed)) == 1
     }
     asked = decisions.select("row", id=f"{side}_id", typed=pl.col(f"{side}_source"), was=f"{side}_name")
     found = asked.join(people, on="id").filter(

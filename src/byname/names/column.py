@@ -16,7 +16,7 @@ from byname.names import lexicon
 from byname.names.grammar import lay_out
 from byname.names.layout import Layout, spaced
 from byname.names.leaning import MAX_LEAN, SEXES, leaning, table
-from byname.names.limits import MAX_NAME_LENGTH, check_length
+from byname.names.limits import check_lengths
 from byname.names.order import customs_of
 from byname.names.single import check_field
 from byname.names.tokens import CHUNK, ESCAPE, MIN_ROOT_LETTERS, SHORT_LETTERS, Shape, tokens_of, unescaped
@@ -61,8 +61,7 @@ def parse_column(
     if regions is not None and len(regions) != len(cells):
         raise BynameError(f"There are {len(cells)} names but {len(regions)} regions. Give one for each name.")
     names, numbers = numbered(cells.cast(pl.String).fill_null(""))
-    for name in names.filter(names.str.len_bytes() > MAX_NAME_LENGTH).sort():
-        check_length(name)
+    check_lengths(names)
     escaped = names.str.contains(ESCAPE).arg_true()
     names = names.scatter(escaped, pl.Series(map(unescaped, names.gather(escaped)), dtype=pl.String))
     customs, custom = _customs(regions)

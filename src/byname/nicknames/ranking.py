@@ -9,7 +9,7 @@ import polars as pl
 from byname.columns import as_series, frame_like
 from byname.errors import BynameError
 from byname.files import PathLike
-from byname.names.limits import MAX_NAME_LENGTH, check_length
+from byname.names.limits import check_lengths
 from byname.names.normalize import fold, fold_column
 from byname.nicknames.bearers import Bearers
 from byname.nicknames.features import Candidates
@@ -138,8 +138,7 @@ def check_top(top: int | None) -> None:
 def distinct_queries(data: Any) -> tuple[pl.DataFrame, list[str]]:
     """The names as `query` and folded `text`, and the distinct texts that could be a name."""
     series = as_series(data)
-    for name in series.filter(series.str.len_chars() > MAX_NAME_LENGTH):
-        check_length(name)
+    check_lengths(series)
     queries = pl.DataFrame({"query": series, "text": fold_column(series)})
     texts = queries["text"].drop_nulls().unique(maintain_order=True).to_list()
     return queries, [text for text in texts if 0 < len(text) <= MAX_LETTERS]

@@ -41,6 +41,11 @@ def header_key(header: str) -> str:
     return " ".join(header.casefold().split())
 
 
+def column_key(header: str) -> str:
+    """A header as a column's name would have it: "Left Id" is left_id."""
+    return header_key(header.replace("_", " ")).replace(" ", "_")
+
+
 def find_header(head: list[list[str]], wanted: Wanted) -> int | None:
     """The index of the header among the rows at the top, or None if the table has none."""
     filled = [[cell.strip() for cell in row if cell.strip()] for row in head]

@@ -14,7 +14,7 @@ from byname.files import PathLike
 from byname.records.cells import as_text, trimmed
 from byname.records.delimited import read_delimited
 from byname.records.json_lines import read_json
-from byname.records.layout import Table, Wanted, check_width, header_key, unique_names
+from byname.records.layout import Table, Wanted, check_width, column_key, unique_names
 from byname.records.spreadsheets import read_workbook
 from byname.records.text import read_bytes, read_text
 
@@ -37,15 +37,11 @@ def read_table(
     """
     wanted = Wanted(skip or 0, sheet, headers, keep_empty_rows=keep_empty_rows)
     frame = open_table(path, wanted, str(path)).frame
-    spelled = {_loosely(header): header for header in headers if header not in frame.columns}
+    spelled = {column_key(header): header for header in headers if header not in frame.columns}
     texts = pl.DataFrame(
-        [as_text(column).alias(spelled.pop(_loosely(column.name), column.name)) for column in frame]
+        [as_text(column).alias(spelled.pop(column_key(column.name), column.name)) for column in frame]
     )
     return texts.with_columns(trimmed(pl.all()).name.keep())
-
-
-def _loosely(header: str) -> str:
-    return header_key(header.replace("_", " "))
 
 
 def label_of(data: Any, otherwise: str) -> str:

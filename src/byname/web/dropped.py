@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from byname.errors import BynameError
+from byname.files import file_name
 from byname.records import Records, read, read_table
 from byname.records.mapping import Columns
 
@@ -22,7 +23,7 @@ class ColumnsNeededError(BynameError):
 
 def bare_name(name: str) -> str:
     """The name without any folder. It is only ever a label."""
-    bare = "".join(filter(str.isprintable, PureWindowsPath(name).name)).strip()
+    bare = "".join(filter(str.isprintable, file_name(name))).strip()
     if not bare.strip("."):
         raise BynameError("The file has no name. Give one with its extension, such as tree.ged.")
     return bare
