@@ -120,6 +120,8 @@ def test_one_record_and_a_file_given_twice(table, examples):
         ("Francis,M", "Frances,F"),
         ("Valeriano,M", "Valeriana,F"),
         ("Amos,M", "Jacob,M"),
+        ("Edward,M", "Edwin,M"),
+        ("Herbert,M", "Hubert,M"),
     ],
 )
 def test_twins_in_a_register_are_two_and_an_entry_made_twice_is_one(table, twins):
@@ -132,6 +134,16 @@ def test_twins_in_a_register_are_two_and_an_entry_made_twice_is_one(table, twins
     rows += [f"{given},{given},M,Tilney,Abel,Dorcas,1 July 1841" for given in ("William", "Wm")]
     register = table("id,given,sex,surname,father_given,mother_given,birth_date", *rows)
     assert groups(byname.dedupe(register)) == {frozenset(("William", "Wm"))}
+
+
+@pytest.mark.parametrize(
+    ("names", "merged"),
+    [("Edward Edwin", False), ("Herbert Hubert", False), ("Ida Ada", False), ("William Willaim", True)],
+)
+def test_in_two_rows_like_names_are_twins_and_a_slip_is_not(table, names, merged):
+    rows = [f"{given},{given},Hale,Thomas,Mary,3 May 1840" for given in names.split()]
+    register = table("id,given,surname,father_given,mother_given,birth_date", *rows)
+    assert bool(groups(byname.dedupe(register))) == merged
 
 
 def why(tmp_path, people, families):

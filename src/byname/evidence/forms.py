@@ -120,6 +120,7 @@ def lexicon_of(field: str, words: pl.Series, tallies: Sequence[Tally], model: Pa
         named = one[f"{field} bearers"].total
         local += local_shares(own, named, lexicon.terms.readings.share + MISWRITTEN) * named / total
     shares[:] = np.clip(local * within, shares, 1)
+    lexicon.terms.count_abbreviations_in_full()
     return lexicon
 
 

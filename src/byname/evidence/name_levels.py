@@ -31,8 +31,8 @@ _STOCK = 0.06
 # Cousins who share a first name are often named after one grandparent, and then share the second too.
 WHOLE_NAME = 0.5
 # A child is given the name of an older sibling who has died, in about this share of sibling pairs. About half of
-# twins have names that are spelled alike, but never the same name. Where children have two names, as Johann Georg
-# and Johann Peter, this many share the first.
+# twins have names that are spelled alike, and the rest any two names but the same. Where children have two names, as
+# Johann Georg and Johann Peter, this many share the first.
 NAMESAKES, TWINS_ALIKE, SHARING_THE_FIRST = 0.015, 0.5, 0.5
 _CHILDREN = {SIBLING: 1.0, TWIN: 1.0}
 # By field of the profiles. People remarry, and records name different children.
@@ -40,7 +40,8 @@ NAMES = {
     "given": Name(
         "given name",
         DIFFERENT_M,
-        {SIBLING: NAMESAKES, COUSIN: _STOCK, FELLOW_SPOUSE: _STOCK, NAMESAKE: 1.0, FOREBEAR: 1.0},
+        {SIBLING: NAMESAKES, TWIN: TWINS_ALIKE, COUSIN: _STOCK, FELLOW_SPOUSE: _STOCK}
+        | {NAMESAKE: 1.0, FOREBEAR: 1.0},
     ),
     "surname": Name("surname", DIFFERENT_M, _CHILDREN | {COUSIN: 1.0, FOREBEAR: 1.0}),
     "married surname": Name("married name", 0.12, {SIBLING: 0.3, TWIN: 0.3, COUSIN: 0.5, FELLOW_SPOUSE: 1.0}),
@@ -97,7 +98,7 @@ def comparison_of(key: str, second: bool = False) -> Comparison:
         if key == "given":
             shared = shared | {SIBLING: _STOCK, TWIN: _STOCK, COUSIN: WHOLE_NAME, FOREBEAR: WHOLE_NAME}
     elif key == "given":
-        among = {SIBLING: [NAMESAKES], TWIN: [NAMESAKES / 10] * 2 + [TWINS_ALIKE] * 3}
+        among = {SIBLING: [NAMESAKES], TWIN: [NAMESAKES / 10] * 2}
     levels, misfits = _levels(PLAIN, different, among), different + MISREAD_INITIAL * (3 if second else 1)
     levels += [
         Level("fits", "fits", 1 - misfits, PARTIAL),

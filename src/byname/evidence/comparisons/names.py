@@ -11,9 +11,7 @@ from byname.evidence.alignment import FITS, MISFITS, NET_M, Aligned, agreements,
 from byname.evidence.chance import Counts, Tally
 from byname.evidence.customs import by_custom
 from byname.evidence.forms import LONE, ROLES, Pieces, forms_of
-from byname.evidence.levels import (
-    Observed,
-)
+from byname.evidence.levels import Observed
 from byname.evidence.name_levels import IN_LAW, NAMELESS, NAMES, comparison_of, order_comparison
 from byname.evidence.pairs import Pairs
 from byname.evidence.profiles import Fields, Profiles
