@@ -15,6 +15,8 @@ Result = TypeVar("Result")
 
 # For fewer, getting the memory again would cost more than it saves.
 MANY_RECORDS = 200_000
+# On a shorter one, most of the time goes to Python, which runs on one core anyway.
+LONG_COLUMN = 20_000
 _ONE_THREAD = ContextVar("one_thread", default=False)
 
 
@@ -38,6 +40,12 @@ def on_all_cores(work: Callable[[Item], Result], items: Iterable[Item]) -> list[
     finally:
         # After Ctrl-C or an error, the items not yet begun are dropped.
         pool.shutdown(cancel_futures=True)
+
+
+def column_by_column(work: Callable[[Item], Result], columns: list[Item], rows: int) -> list[Result]:
+    """`work` for each of some columns, on all cores if they have enough `rows` to repay the threads."""
+    is_worth_it = rows >= LONG_COLUMN and len(columns) > 1
+    return on_all_cores(work, columns) if is_worth_it else list(map(work, columns))
 
 
 def release_memory(records: int) -> None:

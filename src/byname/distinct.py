@@ -6,7 +6,12 @@ import polars as pl
 
 
 def numbered(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
-    """The distinct texts, in no fixed order, and each cell's index among them. A null cell has none."""
+    """The distinct texts, in no fixed order, and each cell's index among them. A null cell has none.
+
+    The texts of an enum are all its categories, whether they occur or not.
+    """
+    if isinstance(cells.dtype, pl.Enum):
+        return cells.dtype.categories.alias("text"), cells.to_physical().cast(pl.UInt32)
     # Categories of its own are four times as quick as a join, and leave Polars's shared ones alone.
     categories = pl.Categories.random()
     coded = cells.cast(pl.String).cast(pl.Categorical(categories))

@@ -1,49 +1,44 @@
 """Parsing a column with the grammar of single names, run as seldom as possible.
 
-Distinct cells are cut into chunks, and distinct chunks into tokens. Cells whose tokens have the same shapes
-share a pattern. Each pattern is laid out once, and Polars fills the layouts with text.
+Distinct names whose tokens have the same traits share a pattern. Each pattern is laid out once, as a template that
+says which tokens make which text, and the templates are then filled for all names at once.
 """
 
-from collections.abc import Iterator
-from functools import cache
-from typing import Any, NamedTuple
+from functools import cache, lru_cache
+from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
+from byname import arrays
+from byname.arrays import Flags, Ids, run_lengths, spread
 from byname.distinct import gathered, numbered
 from byname.errors import BynameError
-from byname.names import lexicon
 from byname.names.grammar import lay_out
-from byname.names.layout import Layout, spaced
+from byname.names.layout import spaced
 from byname.names.marks import MARKED, restored
 from byname.names.normalize import check_lengths
 from byname.names.order import customs_of
-from byname.names.romanize import read_ahead
-from byname.names.scripts import ANY_SCRIPT
 from byname.names.single import check_field
-from byname.names.tokens import CHUNK, MIN_ROOT_LETTERS, SHORT_LETTERS, Shape, tokens_of
+from byname.names.vocabulary import FORMS, Tokens, tokenize_column
 from byname.names.word_odds import MAX_ODDS, SEXES, odds_and_sex, table
 from byname.names.words import Pattern, Trait, needs_frequencies, trait_of
-from byname.names.written import shown_names
 
-OWNER = pl.Enum(["self", "father", "mother", "spouse", "child"])
-FIELD = pl.Enum(["given", "surname"])
-ROLE = pl.Enum(
-    [
-        *("given", "nickname", "reading"),
-        *("surname", "birth", "married", "alias", "patronymic", "farm", "byname", "stem", "inferred"),
-    ]
+_OWNERS = ("self", "father", "mother", "spouse", "child")
+_FIELDS = ("given", "surname")
+_ROLES = (
+    *("given", "nickname", "reading"),
+    *("surname", "birth", "married", "alias", "patronymic", "farm", "byname", "stem", "inferred"),
 )
+OWNER, FIELD, ROLE = pl.Enum(_OWNERS), pl.Enum(_FIELDS), pl.Enum(_ROLES)
 
 # Up to this many words, looking up each is quicker than making a frame of the whole table.
 FEW_WORDS = 1000
 
-# A token's texts, in the order in which they are stacked into one column.
-_FORMS = ("written", "text", "stem", "respelled")
 _WRITTEN = ("given", "surname", "patronymic", "byname")
+# What stands before a token in a text. The first, which no token holds, opens the text.
+_GLUES = ("\0", "", " ", "-")
 _ODDS_STEPS = 2 * MAX_ODDS + 1
-_NUMBER = pl.UInt32()
-_Row = tuple[Any, ...]
 
 
 class ParsedColumn(NamedTuple):
@@ -52,242 +47,232 @@ class ParsedColumn(NamedTuple):
     cells: pl.DataFrame
     pieces: pl.DataFrame
 
-    def with_shown(self, written: pl.Series) -> "ParsedColumn":
-        """With the cell `shown`: each name as it was `written`, or null if it has no piece."""
-        is_name = pl.int_range(len(written), dtype=_NUMBER, eager=True).is_in(self.pieces[:, 0].implode())
-        return self._replace(cells=self.cells.with_columns(shown=shown_names(written.set(~is_name, None))))
+
+class DistinctNames(NamedTuple):
+    """A column's distinct names as they were `written` and as they are `parsed`, and each row's number among them."""
+
+    written: pl.Series
+    parsed: ParsedColumn
+    numbers: pl.Series
+
+
+class _Step(NamedTuple):
+    """A token in a template. It is part of one of the `_WRITTEN` columns or, past them, of a piece."""
+
+    column: int
+    glue: int
+    token: int
+    form: int = 0
+    owner: int = 0
+    field: int = 0
+    role: int = 0
+    position: int = 0
 
 
 def parse_column(
-    cells: pl.Series, *, field: str | None = None, regions: pl.Series | None = None, shown: bool = False
+    cells: pl.Series, *, field: str | None = None, regions: pl.Series | None = None
 ) -> ParsedColumn:
     """Parse every cell as `parse_name` would; `regions` gives each cell's region.
 
     The result's `cells` are given, surname, patronymic, sex, suffix (the generation: "jr", "iii") and
-    byname, and `shown` if asked. Its `pieces` are cell, owner, field, role, position and text, in the order of
-    the cells.
+    byname. Its `pieces` are cell, owner, field, role, position and text, in the order of the cells.
     """
+    names = parse_distinct(cells, field=field, regions=regions)
+    return ParsedColumn(gathered(names.parsed.cells, names.numbers), pieces_of_rows([names]))
+
+
+def parse_distinct(cells: pl.Series, *, field: str | None, regions: pl.Series | None) -> DistinctNames:
+    """`parse_column` for the distinct cells. A name counts once for each of the customs that it is read by."""
     check_field(field)
     if regions is not None and len(regions) != len(cells):
         raise BynameError(f"There are {len(cells)} names but {len(regions)} regions. Give one for each name.")
-    names, numbers = numbered(cells.cast(pl.String).fill_null(""))
-    check_lengths(names)
-    marked = names.str.contains(MARKED).arg_true()
-    written = names
-    names = names.clone().scatter(marked, pl.Series(map(restored, names.gather(marked)), dtype=pl.String))
-    customs, custom = _customs(regions)
-    distinct = pl.DataFrame({"name": names, "custom": pl.zeros(len(names), _NUMBER, eager=True)})
-    if len(customs) > 1:
-        pairs = numbers.cast(pl.UInt64) * len(customs) + custom
-        met = pairs.unique()
-        distinct = pl.DataFrame({"name": names.gather(met // len(customs)), "custom": met % len(customs)})
-        written = written.gather(met // len(customs))
-        index = pl.zeros(len(names) * len(customs), _NUMBER, eager=True)
-        numbers = index.scatter(met, pl.int_range(len(met), dtype=_NUMBER, eager=True)).gather(pairs)
-    parsed = _parse_distinct(distinct.with_row_index("distinct"), field, customs)
-    parsed = parsed.with_shown(written) if shown else parsed
-    rows = numbers.to_frame("distinct").with_row_index("cell")
-    pieces = rows.join(parsed.pieces, on="distinct", maintain_order="left_right")
-    return ParsedColumn(gathered(parsed.cells, numbers), pieces.drop("distinct"))
+    written, numbers = _numbered_with_blank(cells)
+    check_lengths(written)
+    customs, custom_of_row = _customs(regions)
+    custom = np.zeros(len(written), np.intp)
+    if custom_of_row.any():
+        pairs = custom_of_row * np.uint32(len(written)) + numbers.to_numpy()
+        index = np.zeros(len(customs) * len(written), np.uint32)
+        index[pairs] = 1
+        met = index.nonzero()[0]
+        index[met] = np.arange(len(met))
+        custom, name = np.divmod(met, len(written))
+        written, numbers = written.gather(name), pl.Series(index[pairs])
+    names = written
+    if len(marked := names.str.contains(MARKED).arg_true()):
+        names = names.clone().scatter(marked, list(map(restored, names.gather(marked))))
+    return DistinctNames(written, _parsed(names, field, customs, custom), numbers)
 
 
-def _customs(regions: pl.Series | None) -> tuple[list[frozenset[str]], pl.Series]:
+def pieces_of_rows(columns: list[DistinctNames]) -> pl.DataFrame:
+    """The pieces of each row's names, row by row. Within a row they stand in the order of the `columns`."""
+    height, offset = len(columns[0].numbers), 0
+    firsts, counts = np.empty((2, height, len(columns)), np.int32)
+    for at, (written, (_, pieces), numbers) in enumerate(columns):
+        sizes = np.bincount(pieces["cell"].to_numpy(), minlength=len(written)).astype(np.int32)
+        firsts[:, at] = (sizes.cumsum(dtype=np.int32) - sizes + offset)[numbers.to_numpy()]
+        counts[:, at] = sizes[numbers.to_numpy()]
+        offset += pieces.height
+    rows = np.arange(height, dtype=np.uint32).repeat(sum(counts.T))
+    every = pl.concat([names.parsed.pieces.drop("cell") for names in columns], rechunk=True)
+    return every[spread(firsts.ravel(), counts.ravel())].insert_column(0, pl.Series("cell", rows))
+
+
+def _numbered_with_blank(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """`numbered`, with "" for null."""
+    texts, numbers = numbered(cells)
+    if not numbers.has_nulls():
+        return texts, numbers
+    return pl.concat([texts, pl.Series([""])], rechunk=True), numbers.fill_null(len(texts))
+
+
+def _customs(regions: pl.Series | None) -> tuple[list[frozenset[str]], Ids]:
     """The different customs of the regions, which are few, and each row's index among them."""
-    texts, numbers = numbered(pl.Series([""]) if regions is None else regions.cast(pl.String).fill_null(""))
-    found: dict[frozenset[str], int] = {}
+    if regions is None:
+        return [frozenset()], np.zeros(0, np.uint8)
+    texts, numbers = _numbered_with_blank(regions)
+    found: dict[frozenset[str], int] = {frozenset(): 0}
     indexes = [found.setdefault(customs_of(region), len(found)) for region in texts]
-    return list(found), pl.Series(indexes, dtype=_NUMBER).gather(numbers)
+    return list(found), np.array(indexes, np.uint8)[numbers.to_numpy()]
 
 
-def _parse_distinct(cells: pl.DataFrame, field: str | None, customs: list[frozenset[str]]) -> ParsedColumn:
-    chunks = (
-        cells.select("distinct", chunk=pl.col("name").str.extract_all(CHUNK)).explode("chunk").drop_nulls()
+def _parsed(names: pl.Series, field: str | None, customs: list[frozenset[str]], custom: Ids) -> ParsedColumn:
+    tokens = tokenize_column(names)
+    traits, trait = _traits(tokens, field)
+    lengths = np.bincount(tokens.name, minlength=len(names))
+    starts = lengths.cumsum() - lengths
+    samples, pattern = _alike(trait, starts, lengths, custom)
+    templates = [
+        _template(tuple(traits[at] for at in trait[start : start + length].tolist()), field, customs[number])
+        for start, length, number in zip(
+            *(one[samples].tolist() for one in (starts, lengths, custom)), strict=True
+        )
+    ]
+    sizes = np.array([len(steps) for *_, steps in templates], np.intp)
+    listed = np.array([step for *_, steps in templates for step in steps], np.intp)
+    steps = dict(zip(_Step._fields, listed.reshape(-1, len(_Step._fields)).T.copy(), strict=True))
+
+    step = spread((sizes.cumsum() - sizes)[pattern], sizes[pattern])
+    name = np.arange(len(names)).repeat(sizes[pattern])
+    places = tokens.places(starts[name] + steps["token"][step], steps["form"][step])
+    opens: Flags = (steps["glue"] == 0)[step]
+    texts, text = _glued(tokens.texts, places, steps["glue"][step], opens.nonzero()[0])
+    name, step = name[opens], step[opens]
+
+    column = steps["column"][step]
+    is_piece = column == len(_WRITTEN)
+    # The last of the texts is null.
+    cell_texts = np.full((len(_WRITTEN) + 1, len(names)), len(texts) - 1, np.uint32)
+    cell_texts[column, name] = text
+    given, surname, patronymic, byname = (
+        texts.gather(cell_texts[at]).alias(key) for at, key in enumerate(_WRITTEN)
     )
-    vocabulary, shapes = _vocabulary(chunks["chunk"].unique())
-    of_chunks = vocabulary.select("chunk", "shape").with_row_index("token")
-    tokens = chunks.join(of_chunks, on="chunk", maintain_order="left_right").drop("chunk")
-    code, traits = _traits(tokens, vocabulary, shapes, field)
-    codes = (
-        tokens.with_columns(code=code)
-        .with_row_index("start")
-        .group_by("distinct")
-        .agg(pl.col("start").first(), "code")
+    sex, suffix = (
+        pl.Series(key, [template[at] for template in templates], pl.String).gather(pattern)
+        for at, key in enumerate(("sex", "suffix"))
     )
-    cells = cells.join(codes, on="distinct", how="left", maintain_order="left")
-    patterns = cells.select("code", "custom").drop_nulls().unique().with_row_index("pattern")
-    cells = cells.join(patterns, on=["code", "custom"], how="left", maintain_order="left")
-    cells = cells.select("distinct", "pattern", "start")
-
-    facts, slots, written = _layouts(patterns, traits, field, customs)
-    texts = pl.concat([vocabulary[form] for form in _FORMS], rechunk=True)
-
-    def filled(template: pl.DataFrame) -> pl.DataFrame:
-        """A template's rows for every cell, with the text that each puts together."""
-        found = cells.join(template, on="pattern", maintain_order="left_right")
-        token = tokens["token"].gather(found["start"] + found["offset"])
-        text = texts.gather(token + found["form"] * len(vocabulary))
-        return _concatenate(found.with_columns(text=text))
-
-    pieces = filled(slots).select("distinct", "owner", "field", "role", "position", "text")
-    strings = filled(written)
-    result = cells.join(facts, on="pattern", how="left", maintain_order="left")
-    for column in _WRITTEN:
-        found = strings.filter(pl.col("column") == _WRITTEN.index(column))
-        empty = pl.Series(column, dtype=pl.String).extend_constant(None, len(cells))
-        result = result.with_columns(empty.scatter(found["distinct"], found["text"]))
-    return ParsedColumn(result.select("given", "surname", "patronymic", "sex", "suffix", "byname"), pieces)
-
-
-def _concatenate(parts: pl.DataFrame) -> pl.DataFrame:
-    """Join each row that `opens` a text with the rows that continue it."""
-    if parts["opens"].all():
-        return parts
-    parts = parts.with_columns(number=pl.col("opens").cum_sum() - 1)
-    is_alone = pl.col("opens") & pl.col("opens").shift(-1, fill_value=True)
-    joined = (
-        parts.filter(~is_alone)
-        .select("number", text=pl.col("glue") + pl.col("text"))
-        .group_by("number", maintain_order=True)
-        .agg("text")
-    )
-    whole = parts.filter("opens")
-    return whole.with_columns(whole["text"].scatter(joined["number"], joined["text"].list.join("")))
-
-
-def _vocabulary(chunks: pl.Series) -> tuple[pl.DataFrame, list[Shape]]:
-    """A row for each token of each chunk, with its texts and the number of its shape."""
-    chunk, word, text = pl.col("chunk"), pl.col("word"), pl.col("text")
-    # An unlisted word of plain letters is one token, beside any slashes around it, and these few traits fix
-    # the shapes: one such chunk is tokenized for all that share them.
-    is_plain = (
-        chunk.str.contains("^/?(?:[A-Za-z][a-z]+|[A-Z]{2,})/?$")
-        & ~text.is_in([*lexicon.listed_keys(), *lexicon.cues()])
-        & ~text.str.contains(f"^(?:{'|'.join(lexicon.fused_particles())})")
-    )
-    traits = {
-        "opens": chunk.str.starts_with("/"),
-        "closes": chunk.str.ends_with("/"),
-        "lower": word == text,
-        "upper": word == word.str.to_uppercase(),
-        "short": text.str.len_bytes() <= SHORT_LETTERS,
-        "ending": text.str.slice(MIN_ROOT_LETTERS).str.extract(lexicon.ending_pattern(), 0).fill_null(""),
+    step = step[is_piece]
+    pieces = {"cell": pl.Series(name[is_piece], dtype=pl.UInt32)}
+    pieces |= {key: labels.gather(steps[key][step]) for key, labels in _labels().items()}
+    pieces |= {
+        "position": pl.Series(steps["position"][step], dtype=pl.UInt8),
+        "text": texts.gather(text[is_piece]),
     }
-    table = chunks.to_frame("chunk").with_columns(word=chunk.str.strip_chars("/"))
-    table = table.with_columns(text=word.str.to_lowercase()).with_columns(plain=is_plain)
-    plain = table.filter("plain").with_columns(**traits)
-    numbers: dict[Shape, int] = {}
-    samples = [
-        (*shared, numbers.setdefault(token.shape, len(numbers)), token.shape.kind == "/")
-        for sample, *shared in plain.unique(list(traits)).select("chunk", *traits).iter_rows()
-        for token in tokens_of(sample)
-    ]
-    shapes = _frame(samples, {**plain[list(traits)].schema, "shape": _NUMBER, "is_slash": pl.Boolean()})
-    plain = plain.join(shapes, on=list(traits), maintain_order="left_right").select(
-        "chunk",
-        "shape",
-        written=pl.when("is_slash").then(pl.lit("/")).otherwise(word),
-        **dict.fromkeys(_FORMS[1:], pl.when("is_slash").then(pl.lit("")).otherwise(text)),
-    )
-    read_ahead(
-        table.filter(~pl.col("plain"))["chunk"]
-        .str.extract_all(f"{ANY_SCRIPT}[\\p{{L}}\\p{{M}}]*")
-        .explode()
-        .drop_nulls()
-    )
-    others = [
-        (other, numbers.setdefault(shape, len(numbers)), *texts)
-        for other in table.filter(~pl.col("plain"))["chunk"]
-        for shape, *texts in tokens_of(other)
-    ]
-    schema = {"chunk": pl.String(), "shape": _NUMBER, **dict.fromkeys(_FORMS, pl.String())}
-    return pl.concat([plain, _frame(others, schema)], rechunk=True), list(numbers)
+    return ParsedColumn(pl.DataFrame([given, surname, patronymic, sex, suffix, byname]), pl.DataFrame(pieces))
 
 
-def _traits(
-    tokens: pl.DataFrame, vocabulary: pl.DataFrame, shapes: list[Shape], field: str | None
-) -> tuple[pl.Series, list[Trait]]:
-    """The number of each token's trait, and the traits."""
-    packed = (tokens["shape"].cast(pl.Int32) * _ODDS_STEPS + MAX_ODDS) * len(SEXES)
-    if field is None:
-        packed += _packed_leanings(vocabulary["respelled"]).gather(tokens["token"])
-    else:
-        asks = pl.col("shape").is_in([at for at, shape in enumerate(shapes) if needs_frequencies(shape)])
-        cells = tokens.filter(asks)["distinct"].implode()
-        rows = tokens.with_row_index().filter(pl.col("distinct").is_in(cells))
-        rows = rows.filter(pl.col("distinct").is_duplicated())
-        if len(rows):
-            found = _packed_leanings(vocabulary["respelled"].gather(rows["token"]))
-            packed = packed.scatter(rows["index"], packed.gather(rows["index"]) + found)
+@cache
+def _labels() -> dict[str, pl.Series]:
+    kinds = {"owner": OWNER, "field": FIELD, "role": ROLE}
+    return {key: kind.categories.cast(kind) for key, kind in kinds.items()}
+
+
+def _alike(trait: Ids, starts: Ids, lengths: Ids, custom: Ids) -> tuple[Ids, Ids]:
+    """One name of each pattern and custom, and each name's number among those."""
+    number, fresh = custom.astype(np.int64), int(custom.max(initial=0)) + 1
+    longer, at = lengths.nonzero()[0], 0
+    # Token by token, the names that have one more get a new number for what they have had so far.
+    while len(longer):
+        pairs, places = arrays.numbered(arrays.pack(number[longer], trait[starts[longer] + at]))
+        number[longer] = fresh + places
+        fresh, at = fresh + len(pairs), at + 1
+        longer = longer[lengths[longer] > at]
+    sample = np.full(fresh, -1)
+    sample[number] = np.arange(len(number))
+    return sample[sample >= 0], ((sample >= 0).cumsum() - 1)[number]
+
+
+@lru_cache(maxsize=4096)
+def _template(
+    pattern: Pattern, field: str | None, languages: frozenset[str]
+) -> tuple[str | None, str | None, list[_Step]]:
+    """The sex and the suffix that a pattern tells, and the steps that make its texts."""
+    layout = lay_out(pattern, field, languages)
+    steps = [
+        _Step(column, _GLUES.index(glue) if at else 0, token)
+        for column, tokens in enumerate(layout.written().values())
+        for at, (glue, token) in enumerate(spaced(tokens, pattern))
+    ]
+    for owner, person in [("self", layout), *layout.relatives]:
+        for slot in person.slots():
+            piece = _OWNERS.index(owner), _FIELDS.index(slot.field), _ROLES.index(slot.role), slot.position
+            steps += [
+                _Step(len(_WRITTEN), _GLUES.index("") if at else 0, token, FORMS.index(slot.form), *piece)
+                for at, token in enumerate(slot.tokens)
+            ]
+    return layout.sex, layout.generation, steps
+
+
+def _glued(texts: pl.Series, places: Ids, glues: Ids, starts: Ids) -> tuple[pl.Series, Ids]:
+    """The texts with those that several of them make, and a null; and the place of each run's text among them."""
+    lengths, first = run_lengths(starts, len(places)), places[starts]
+    longer = (lengths > 1).nonzero()[0]
+    made = []
+    if len(longer):
+        parts = spread(starts[longer], lengths[longer])
+        in_turn = np.stack([len(texts) + glues[parts], places[parts]], axis=1).ravel()[1:]
+        whole = pl.concat([texts, pl.Series(_GLUES)], rechunk=True).gather(in_turn).str.join("")
+        made = [whole.str.split(_GLUES[0])[0]]
+        first[longer] = len(texts) + np.arange(len(longer))
+    return pl.concat([texts, *made, texts.clear(1)], rechunk=True), first
+
+
+def _traits(tokens: Tokens, field: str | None) -> tuple[list[Trait], Ids]:
+    """The distinct traits, and the number of each token's."""
+    asked: Ids = np.arange(len(tokens.name))
+    if field is not None:
+        asks = np.array(list(map(needs_frequencies, tokens.shapes)), bool)[tokens.sample]
+        is_asking = (np.bincount(tokens.name, asks) > 0) & (np.bincount(tokens.name) > 1)
+        asked = is_asking[tokens.name].nonzero()[0]
+    packed = (tokens.sample * _ODDS_STEPS + MAX_ODDS) * len(SEXES)
+    if len(asked):
+        words, word = arrays.numbered(tokens.places(asked, FORMS.index("respelled")))
+        packed[asked] += _odds_and_sexes(tokens.texts.gather(words))[word]
     numbers: dict[Trait, int] = {}
-    codes = [0] * (len(shapes) * _ODDS_STEPS * len(SEXES))
-    for value in packed.unique():
+    codes = np.bincount(packed)
+    for value in codes.nonzero()[0].tolist():
         rest, sex = divmod(value, len(SEXES))
-        shape, odds = divmod(rest, _ODDS_STEPS)
-        codes[value] = numbers.setdefault(trait_of(shapes[shape], odds - MAX_ODDS, sex), len(numbers))
-    return pl.Series(codes, dtype=_NUMBER).gather(packed), list(numbers)
+        sample, odds = divmod(rest, _ODDS_STEPS)
+        codes[value] = numbers.setdefault(trait_of(tokens.shapes[sample], odds - MAX_ODDS, sex), len(numbers))
+    return list(numbers), codes[packed]
 
 
 def usual_sexes(texts: pl.Series) -> pl.Series:
     """The sex of nearly all who bear each folded given name, or "" for a name of both sexes or unknown."""
     distinct, numbers = numbered(texts)
-    return pl.Series(SEXES).gather(_packed_leanings(distinct) % len(SEXES)).gather(numbers)
+    return pl.Series(SEXES).gather(_odds_and_sexes(distinct) % len(SEXES)).gather(numbers)
 
 
-def _packed_leanings(texts: pl.Series) -> pl.Series:
+def _odds_and_sexes(texts: pl.Series) -> Ids:
+    """`odds_and_sex` for each text, as one number."""
     if len(texts) <= FEW_WORDS:
-        return pl.Series([odds * len(SEXES) + sex for odds, sex in map(odds_and_sex, texts)], dtype=pl.Int32)
-    known = _leanings().filter(pl.col("text").is_in(texts.implode()))
+        return np.array([odds * len(SEXES) + sex for odds, sex in map(odds_and_sex, texts)], np.intp)
+    known = _odds_table().filter(pl.col("text").is_in(texts.implode()))
     found = texts.to_frame("text").join(known, on="text", how="left", maintain_order="left")
-    return (found["odds"] * len(SEXES) + found["sex"]).fill_null(0)
+    return (found["odds"] * len(SEXES) + found["sex"]).fill_null(0).to_numpy()
 
 
 @cache
-def _leanings() -> pl.DataFrame:
+def _odds_table() -> pl.DataFrame:
     schema = {"text": pl.String(), "odds": pl.Int32(), "sex": pl.Int32()}
     return pl.read_csv(table(), separator="\t", has_header=False, schema=schema)
-
-
-def _layouts(
-    patterns: pl.DataFrame, traits: list[Trait], field: str | None, customs: list[frozenset[str]]
-) -> tuple[pl.DataFrame, ...]:
-    """For each pattern: its sex and suffix, the tokens of its pieces, and those of its written fields."""
-    facts: list[_Row] = []
-    slots: list[_Row] = []
-    written: list[_Row] = []
-    for number, codes, custom in patterns.iter_rows():
-        pattern = tuple(traits[code] for code in codes)
-        layout = lay_out(pattern, field, customs[custom])
-        facts.append((number, layout.sex, layout.generation))
-        slots += _slot_rows(number, layout)
-        written += _written_rows(number, layout, pattern)
-    part = {
-        "pattern": _NUMBER,
-        "opens": pl.Boolean(),
-        "glue": pl.String(),
-        "offset": _NUMBER,
-        "form": _NUMBER,
-    }
-    return (
-        _frame(facts, {"pattern": _NUMBER, "sex": pl.String(), "suffix": pl.String()}),
-        _frame(slots, {**part, "owner": OWNER, "field": FIELD, "role": ROLE, "position": pl.UInt8()}),
-        _frame(written, {**part, "column": pl.UInt8()}),
-    )
-
-
-def _slot_rows(number: int, layout: Layout) -> Iterator[_Row]:
-    for owner, person in [("self", layout), *layout.relatives]:
-        for field, role, position, tokens, form in person.slots():
-            for at, token in enumerate(tokens):
-                yield number, at == 0, "", token, _FORMS.index(form), owner, field, role, position
-
-
-def _written_rows(number: int, layout: Layout, pattern: Pattern) -> Iterator[_Row]:
-    for column, tokens in enumerate(layout.written().values()):
-        for at, (glue, token) in enumerate(spaced(tokens, pattern)):
-            yield number, at == 0, glue, token, _FORMS.index("written"), column
-
-
-def _frame(rows: list[_Row], schema: dict[str, Any]) -> pl.DataFrame:
-    # Polars builds a frame from columns faster than from rows.
-    columns = list(zip(*rows, strict=True)) or [()] * len(schema)
-    return pl.DataFrame(dict(zip(schema, columns, strict=True)), schema=schema)

@@ -5,6 +5,7 @@ or else by the learned model.
 """
 
 import re
+import threading
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -25,7 +26,7 @@ NATIVE_CHARACTERS = 3
 # The rules ignore stress and breathing marks. The diaeresis and the breve make other letters, and stay.
 _STRESS = re.compile("[\u0300\u0301\u0313\u0314\u0342]")
 # The words that `read_ahead` has romanized.
-_AHEAD: dict[str, str] = {}
+_AHEAD = threading.local()
 
 
 class Reading(NamedTuple):
@@ -116,13 +117,12 @@ def romanize_all(words: Sequence[str]) -> list[str]:
 def read_ahead(words: Iterable[str]) -> None:
     """Romanize in one batch the words that `romanize` is about to be asked for one by one."""
     wanted = [word for word in words if (script := script_of(word)) and _needs_model(word, script)]
-    _AHEAD.clear()
-    _AHEAD.update(zip(wanted, romanize_all(wanted), strict=True))
+    _AHEAD.words = dict(zip(wanted, romanize_all(wanted), strict=True))
 
 
 def romanize(word: str) -> str:
     """`word` folded as Latin records would have it: Σταύρος is "stavros", Григорій "hryhorii", כהן "cohen"."""
-    return _AHEAD.get(word) or romanize_all([word])[0]
+    return getattr(_AHEAD, "words", {}).get(word) or romanize_all([word])[0]
 
 
 @cache

@@ -32,7 +32,7 @@ HEADER_ROWS = 8
 # Four times what a spreadsheet's cell holds, and the limit of Python's own CSV reader.
 MAX_CELL_CHARACTERS = 131_072
 # The accented letters of DOS, as Windows shows them: J”rg, Sch„fer, M\x81ller.
-_GARBLED = re.compile("[A-Za-z]{1,20}[\x80-\x9f‚„”†‡ˆ‰‹¢£¤¥][a-z]{1,20}")
+_GARBLED = re.compile("[\x80-\x9f‚„”†‡ˆ‰‹¢£¤¥](?<=[A-Za-z].)[a-z]{1,20}")
 
 
 def read_delimited(text: str, wanted: Wanted, source: str) -> Table:
@@ -77,8 +77,9 @@ def read_delimited(text: str, wanted: Wanted, source: str) -> Table:
         characters = counted(lost, "character is", "characters are")
         table.notes.append(f"{source}: {characters} unreadable. Name the encoding, as in --encoding cp850.")
     elif not wanted.encoding and (garbled := _GARBLED.search(text, 0, HEAD_CHARACTERS)):
+        word = re.split("[^A-Za-z]", text[: garbled.start()][-20:])[-1] + garbled[0]
         table.notes.append(
-            f'{source}: "{garbled[0]}" looks like a letter in another encoding. Name it, as in --encoding cp850.'
+            f'{source}: "{word}" looks like a letter in another encoding. Name it, as in --encoding cp850.'
         )
     return table
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from byname.cores import column_by_column
 from byname.errors import BynameError
 from byname.records.assembling import assemble
 from byname.records.cell_words import ditto_count, filled_down
@@ -69,12 +70,14 @@ def _field_cells(
     filling = {at for column in fill for at in (chosen.get(str(column)) or [locate(column, table, source)])}
     used = sorted({at for positions in chosen.values() for at in positions})
     ids = {at for field in ("id", *ID_CANDIDATES) for at in chosen.get(field, [])}
-    cells = {}
-    for at in used:
+
+    def read(at: int) -> pl.Series:
         column = as_text(table.frame.to_series(at))
         # A dash says that there is nothing, and so is not filled from above.
         column = filled_down(trimmed_column(column)) if at in filling else column
-        cells[at] = trimmed_column(column) if at in ids else cleaned_column(column)
+        return trimmed_column(column) if at in ids else cleaned_column(column)
+
+    cells = dict(zip(used, column_by_column(read, used, table.frame.height), strict=True))
     for at in chosen.get("surname", []) + chosen.get("birth_place", []):
         if at not in filling and (count := ditto_count(cells[at])):
             header = cells[at].name

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from byname.distinct import for_each_text
+from byname.distinct import for_each_text, gathered
 from byname.records.cell_words import read_event_types
 from byname.records.cells import first_known, joined
 from byname.records.dates.ages import are_ages
@@ -24,6 +24,12 @@ class Event(NamedTuple):
 
     dates: pl.DataFrame | None = None
     places: pl.DataFrame | None = None
+
+    def at(self, rows: pl.Series) -> "Event":
+        """The event in these rows, which are in order."""
+        return Event(
+            *(one if one is None or one.height == len(rows) else gathered(one, rows) for one in self)
+        )
 
 
 def entry_events(parts: Parts, roles: list[str], hint: str | None) -> pl.Series | str | None:
@@ -95,6 +101,27 @@ def read_events(parts: Parts, source: str, notes: list[str]) -> dict[str, Event]
             places = read_places(whole_place(levels)) if levels else None
             events[kind] = Event(_dates(parts, kind, source, notes), places)
     return events
+
+
+def entry_event(events: dict[str, Event], kinds: pl.Series | str | None) -> Event:
+    """The date and place of what each entry records."""
+
+    def of_kind(kind: str | None, aspect: int) -> pl.DataFrame | None:
+        # An entry whose own event is not dated or placed has the date or place that its row has.
+        near = {"baptism": "birth", "burial": "death", "death": "burial"}.get(kind or "")
+        found = [events[one][aspect] for one in (kind, "event", near) if one in events]
+        return next((frame for frame in found if frame is not None), None)
+
+    if not isinstance(kinds, pl.Series):
+        return Event(of_kind(kinds, 0), of_kind(kinds, 1))
+    aspects: list[pl.DataFrame | None] = [None, None]
+    for kind in kinds.unique():
+        for aspect, so_far in enumerate(aspects):
+            if (frame := of_kind(kind, aspect)) is not None:
+                others = frame.clear(frame.height) if so_far is None else so_far
+                is_kind = kinds.eq_missing(kind)
+                aspects[aspect] = pl.DataFrame([one.zip_with(is_kind, others[one.name]) for one in frame])
+    return Event(*aspects)
 
 
 def _dates(fields: Parts, event: str, source: str, notes: list[str]) -> pl.DataFrame | None:

@@ -6,10 +6,11 @@ from byname.names import parse_column
 from byname.names.normalize import fold
 from byname.names.rejoining import rejoined
 from byname.names.word_odds import given_odds
+from byname.names.written import without_nulls
 from byname.records.cells import first_known, joined
 from byname.records.fields import MAIN_PARTS, NAME_PARTS, Parts
 from byname.records.inference import inferred
-from byname.records.naming import PARTS, Names, read_names
+from byname.records.naming import PARTS, NameColumns, Names
 
 # The rows from which a column's habit is judged.
 SAMPLE_ROWS = 500
@@ -17,8 +18,8 @@ SAMPLE_ROWS = 500
 HABIT_ROWS = 20_000
 
 
-def role_names(parts: Parts, regions: pl.Series | None, *, is_principal: bool, father: Parts) -> Names:
-    """The names in one role's columns. `father` are those of this person's father."""
+def name_columns(parts: Parts, *, is_principal: bool, father: Parts) -> NameColumns:
+    """One role's columns to parse. `father` are those of this person's father."""
     own = {part: parts[part] for part in NAME_PARTS if part in parts}
     if "second_surname" in own:
         own["surname"] = own.get("surname", []) + own.pop("second_surname")
@@ -34,7 +35,12 @@ def role_names(parts: Parts, regions: pl.Series | None, *, is_principal: bool, f
             own |= {"given": [names.set(is_whole, None)], "whole": [names.set(~is_whole, None)]}
     elif own.keys() & {*MAIN_PARTS, "patronymic"} == {"name"}:
         own["name"] = [_with_lone_given_marked(joined(own["name"]))]
-    cells, pieces = read_names(_columns(own), regions)
+    return _columns(own)
+
+
+def with_affixes(names: Names, own: Parts) -> Names:
+    """The names with what the columns of suffixes and titles say."""
+    cells, pieces = names
     if "suffix" in own:
         # A suffix is known as one only behind a name.
         suffixes = parse_column("John Smith, " + joined(own["suffix"])).cells["suffix"]
@@ -86,7 +92,7 @@ def _with_lone_given_marked(names: pl.Series) -> pl.Series:
     return names.replace(given, given + " //") if len(given) else names
 
 
-def _columns(parts: Parts) -> list[tuple[str, pl.Series]]:
+def _columns(parts: Parts) -> NameColumns:
     """The columns to parse, each with the part of a name that it holds."""
     parts = {part: columns for part, columns in parts.items() if columns}
     has_given = "given" in parts
@@ -120,7 +126,7 @@ def _columns(parts: Parts) -> list[tuple[str, pl.Series]]:
     if parts["given"] and "surname" in parts:
         given, surname = rejoined(parts["given"][0], parts["surname"][0])
         parts["given"], parts["surname"] = [given, *parts["given"][1:]], [surname, *parts["surname"][1:]]
-    return [(part, cells) for part in PARTS for cells in parts.get(part, [])]
+    return [(part, without_nulls(cells)) for part in PARTS for cells in parts.get(part, [])]
 
 
 def _is_given_only(own: Parts, father: Parts) -> bool:

@@ -1,13 +1,18 @@
 """Putting a person's name together from cells."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
-from byname.names import ROLE, Name, ParsedColumn, parse_column, parse_name
-from byname.names.written import in_name_order, without_nulls
+from byname.cores import column_by_column
+from byname.names import ROLE, Name, ParsedColumn, parse_name
+from byname.names.column import DistinctNames, parse_distinct, pieces_of_rows
+from byname.names.written import in_name_order, shown_names
 from byname.records.cells import FEW_ROWS, first_known, joined
-from byname.records.schemas import PIECES
+from byname.records.rows import marked, row_numbers
+from byname.records.schemas import PIECES, REGION
 
 # The field of each part of a name, and the role that its column gives to ordinary pieces.
 PARTS: dict[str, tuple[str | None, str | None]] = {
@@ -22,6 +27,8 @@ PARTS: dict[str, tuple[str | None, str | None]] = {
 }
 _WRITTEN = ("given", "surname", "sex", "suffix")
 LAST_POSITION = 255
+# Columns, each with the one of the `PARTS` that it holds.
+NameColumns = list[tuple[str, pl.Series]]
 
 
 class Names(NamedTuple):
@@ -30,38 +37,88 @@ class Names(NamedTuple):
     cells: dict[str, pl.Series]
     pieces: pl.DataFrame
 
+    def slice(self, start: int, height: int) -> "Names":
+        first, end = self.pieces["row"].to_numpy().searchsorted(np.array([start, start + height], np.uint32))
+        pieces = self.pieces[first:end]
+        return Names(
+            {key: column.slice(start, height) for key, column in self.cells.items()},
+            pieces.with_columns(pl.col("row") - start) if start else pieces,
+        )
 
-def read_names(parts: list[tuple[str, pl.Series]], regions: pl.Series | None) -> Names:
+
+def read_names(roles: list[NameColumns], regions: list[pl.Series | None]) -> list[Names]:
+    """The names of each role. Roles with the same parts are read as one, since their names are much the same."""
+    alike: dict[tuple[str, ...], list[int]] = {}
+    for at, columns in enumerate(roles):
+        alike.setdefault(tuple(part for part, _ in columns), []).append(at)
+    found = {}
+    for parts, members in alike.items():
+        heights = {at: len(roles[at][0][1]) for at in members}
+        stacked = [
+            (part, pl.concat([roles[at][index][1] for at in members])) for index, part in enumerate(parts)
+        ]
+        where = None
+        if any(regions[at] is not None for at in members):
+            unknown = pl.Series(dtype=REGION)
+            where = pl.concat(
+                [unknown.clear(heights[at]) if (own := regions[at]) is None else own for at in members]
+            )
+        names, start = _read_names(stacked, where), 0
+        for at, height in heights.items():
+            found[at], start = names.slice(start, height), start + height
+    return [found[at] for at in range(len(roles))]
+
+
+def _read_names(parts: NameColumns, regions: pl.Series | None) -> Names:
     """The names whose parts are in these columns. Several columns for one field follow one another."""
+    nothing = parts[0][1].clear(len(parts[0][1]))
+    read = column_by_column(lambda column: _read_part(*column, regions), parts, len(nothing))
     written: dict[str, list[pl.Series]] = {key: [] for key in _WRITTEN}
     shown: dict[str | None, list[pl.Series]] = {None: [], "given": [], "surname": []}
-    pieces: list[pl.DataFrame] = []
+    columns: list[DistinctNames] = []
     fields: set[str | None] = set()
-    for part, cells in parts:
+    for (part, _), (names, cells) in zip(parts, read, strict=True):
         field, role = PARTS[part]
-        cells = without_nulls(cells)
-        parsed = _parse(cells, field, regions)
-        found = parsed.pieces.rename({"cell": "row"})
-        if role:
-            found = with_role(found, pl.lit(role, ROLE))
-        if pieces and role != "nickname" and (field is None or fields & {field, None}):
-            found = numbered_on(found, pl.concat(pieces), ["row", "owner", "field"])
-        pieces.append(found)
+        follows = columns and role != "nickname" and (field is None or fields & {field, None})
+        columns.append(_following(names, columns) if follows else names)
         fields.add(field)
-        if role in ("nickname", "alias"):
-            continue
-        for key, columns in written.items():
-            if parsed.cells[key].count():
-                columns.append(parsed.cells[key])
-        shown[field].append(parsed.cells["shown"])
+        for column in cells:
+            (shown[field] if column.name == "shown" else written[column.name]).append(column)
 
-    nothing = parts[0][1].clear(len(parts[0][1]))
-    result = {key: _each_once(written[key] or [nothing]) for key in ("given", "surname")}
-    result |= {key: first_known(written[key] or [nothing]) for key in ("sex", "suffix")}
-    result["name"] = _whole_name(*(_each_once(columns or [nothing]) for columns in shown.values()))
-    found = pl.concat(pieces)
-    first = pl.Series("name", [0], pl.UInt16).new_from_index(0, found.height)
-    return Names(result, found.insert_column(PIECES.names().index("name"), first))
+    def whole_cells() -> dict[str, pl.Series]:
+        cells = {key: _each_once(written[key] or [nothing]) for key in ("given", "surname")}
+        cells |= {key: first_known(written[key] or [nothing]) for key in ("sex", "suffix")}
+        return cells | {"name": _whole_name(*(_each_once(some or [nothing]) for some in shown.values()))}
+
+    def pieces() -> pl.DataFrame:
+        found = pieces_of_rows(columns).rename({"cell": "row"})
+        return found.with_columns(name=pl.lit(0, pl.UInt16)).select(PIECES.names())
+
+    steps: list[Callable[[], Any]] = [whole_cells, pieces]
+    return Names(*column_by_column(lambda step: step(), steps, len(nothing)))
+
+
+def _read_part(
+    part: str, cells: pl.Series, regions: pl.Series | None
+) -> tuple[DistinctNames, list[pl.Series]]:
+    """A column's names, and those of its `_WRITTEN` and `shown` cells that add to a person's name."""
+    field, role = PARTS[part]
+    names = _parse(cells, field, regions)
+    parsed, pieces = names.parsed
+    if role:
+        names = names._replace(parsed=ParsedColumn(parsed, with_role(pieces, pl.lit(role, ROLE))))
+    if role in ("nickname", "alias"):
+        return names, []
+    shown = shown_names(names.written.set(~marked(pieces["cell"], parsed.height), None)).alias("shown")
+    said = [column for column in (*(parsed[key] for key in _WRITTEN), shown) if column.count()]
+    return names, [column.gather(names.numbers) for column in said]
+
+
+def _following(names: DistinctNames, earlier: list[DistinctNames]) -> DistinctNames:
+    """The names row by row, with their pieces numbered on from those of the `earlier` columns."""
+    pieces = numbered_on(pieces_of_rows([names]), pieces_of_rows(earlier), ["cell", "owner", "field"])
+    rows = row_numbers(len(names.numbers))
+    return DistinctNames(names.written.clear(len(rows)), names.parsed._replace(pieces=pieces), rows)
 
 
 def _whole_name(whole: pl.Series, given: pl.Series, surname: pl.Series) -> pl.Series:
@@ -74,15 +131,15 @@ def _whole_name(whole: pl.Series, given: pl.Series, surname: pl.Series) -> pl.Se
     return pl.select(fuller).to_series() if given.count() or surname.count() else whole
 
 
-def _parse(cells: pl.Series, field: str | None, regions: pl.Series | None) -> ParsedColumn:
-    """`parse_column`, or for a few cells the same from `parse_name`, which has no cost of setting up."""
+def _parse(cells: pl.Series, field: str | None, regions: pl.Series | None) -> DistinctNames:
+    """`parse_distinct`, or for a few cells the same from `parse_name`, which has no cost of setting up."""
     if 0 < len(cells) <= FEW_ROWS:
         where = [None] * len(cells) if regions is None else regions.to_list()
         names = [
             parse_name(cell or "", field=field, region=at) for cell, at in zip(cells, where, strict=True)
         ]
-        return _as_column(names).with_shown(cells)
-    return parse_column(cells, field=field, regions=regions, shown=True)
+        return DistinctNames(cells, _as_column(names), row_numbers(len(cells)))
+    return parse_distinct(cells, field=field, regions=regions)
 
 
 def _as_column(names: list[Name]) -> ParsedColumn:
