@@ -1,6 +1,9 @@
 import csv
+import gzip
 import io
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -48,3 +51,22 @@ def run():
         return result
 
     return run_command
+
+
+@pytest.fixture
+def in_gramps(tmp_path):
+    """Import a tree into Gramps, which must find no error, and give the XML of what it then holds."""
+    if not shutil.which("gramps"):
+        pytest.skip("Gramps is not installed")
+
+    def imported(tree):
+        exported, home = tmp_path / f"{tree.stem}.gramps", str(tmp_path)
+        done = subprocess.run(
+            ["gramps", "-y", "-q", "-i", tree, "-e", exported],
+            env={"PATH": os.defpath, "HOME": home, "GRAMPSHOME": home, "LANG": "C.UTF-8"},
+            capture_output=True, text=True, check=True, timeout=300,
+        )  # fmt: skip
+        assert "No errors detected" in done.stdout + done.stderr, done.stdout + done.stderr
+        return gzip.decompress(exported.read_bytes()).decode()
+
+    return imported

@@ -7,6 +7,7 @@ import polars as pl
 
 from byname.files import PathLike, replacing
 
+PAGES = (".html", ".htm")
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1f2a37 }
 body { max-width: 62rem; margin: 2rem auto; padding: 0 1rem }

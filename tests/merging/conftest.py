@@ -9,6 +9,8 @@ import pytest
 import byname
 from byname.records.gedcom.decoding import read_bytes, to_utf8
 
+SINGLE = {"SEX", "CHAN", "CREA", "RIN", "RFN", "AFN", "RESN", "NCHI", "QUAY", "MAP"}
+
 
 @dataclass
 class Node:
@@ -101,11 +103,29 @@ class Checker:
         people = merged.report.filter(merged.report["change"].is_in(["folded", "new person"]))
         for source, was, now in people["source", "source_id", "id"].rows():
             ids[source][was] = now
-        stated = set()
+        stated, doubled = set(), 0
         for path in paths:
             records = self.records(path)
+            doubled += self.doubled(records)
             stated |= self.statements(self.body(records, self.dangling(records)), ids[str(path)])
-        return stated - self.statements(result)
+        assert self.doubled(result) <= doubled
+        kept = self.statements(result)
+        restated = defaultdict(str)
+        for xref, _, *lines in kept:
+            if lines and (lines[-1][0] in ("REFN", "FACT") or " also given as " in lines[-1][1]):
+                restated[xref] += f" {lines[-1][1]} "
+        return {
+            (xref, *lines)
+            for xref, *lines in stated - kept
+            if SINGLE.isdisjoint(tag for tag, _ in lines) or lines[-1][1] not in restated[xref]
+        }
+
+    def doubled(self, records):
+        """How many lines stand beside another of their tag, where the standard allows one."""
+        tags = [node.tag for node in records if node.tag in SINGLE or node.tag in ("TIME", "NICK")]
+        return (
+            len(tags) - len(set(tags)) + sum(self.doubled(node.children) for node in records if node.children)
+        )
 
 
 @pytest.fixture

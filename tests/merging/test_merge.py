@@ -40,6 +40,30 @@ def test_equal_facts_appear_once_and_conflicting_ones_both_stay(tree, decided):
     assert ("name", "Ann /Roe/") in changes(merged, "new fact", "fact", "value")
 
 
+def test_a_line_that_may_stand_once_is_kept_in_another_form(tree, decided, check, tmp_path):
+    person = (
+        "0 @A@ INDI|1 NAME Ann /Hale/|2 NICK {}|1 SEX {}|1 RIN {}|1 CHAN|2 DATE 1 MAY 2020|3 TIME {}|1 BIRT|"
+        "2 PLAC Kent|3 MAP|4 LATI {}|4 LONG E1|2 SOUR Bible|3 QUAY {}"
+    )
+    paths = [
+        tree("a", person.format("Nan", "F", "7", "09:00", "N51", "2")),
+        tree("b", person.format("Annie", "M", "12", "17:30", "N52", "3")),
+    ]
+    merged, records = decided(paths, "A A")
+    expected = {
+        **{"NAME.NICK": ["Nan", "Annie"], "SEX": ["F"], "NOTE": ["Sex also given as: M"]},
+        **{"RIN": ["7"], "REFN": ["12"], "REFN.TYPE": ["RIN"], "CHAN.DATE.TIME": ["09:00"]},
+        "CHAN.NOTE": ["Last change also given as: 1 MAY 2020 17:30"],
+        "BIRT.PLAC.NOTE": ["Coordinates also given as: N52 E1"],
+        "BIRT.SOUR.NOTE": ["Quality also given as: 3"],
+    }
+    assert {path: records["A"].values(path) for path in expected} == expected
+    assert changes(merged, "conflict", "fact", "kept_first", "value") == [("sex", "F", "M")]
+    assert not check.lost(paths, merged)
+    merged.write(tmp_path / "both.ged")
+    assert decided([tmp_path / "both.ged", paths[1]], "A A")[0].text == merged.text
+
+
 def test_events_that_agree_in_other_words_stay_two_unless_they_are_joined(tree, check):
     person = "0 @A@ INDI|1 NAME Hezekiah /Whitford/|1 _UID 1234567890ABCDEF|1 BIRT|2 DATE {}|2 PLAC {}"
     paths = [
@@ -100,6 +124,24 @@ def test_the_families_that_have_become_one_are_folded(tree, decided, theirs, pai
     if expected[-1] == ("H", "Q", "C"):
         assert ("W", "Q") in changes(merged, "not folded", "source_id", "other_source_id")
         assert changes(merged, "conflict", "id", "fact") == [("C", "parents")]
+
+
+@pytest.mark.parametrize(
+    ("mine", "theirs", "fathers"),
+    [
+        ("1 NAME Unknown", "1 NAME //", [["Unknown", "//"]]),
+        ("1 NAME Unknown", "1 NAME Eli /Roe/", [["Eli /Roe/", "Unknown"]]),
+        ("1 NAME Tom /Hale/", "1 NAME Eli /Roe/", [["Tom /Hale/"], ["Eli /Roe/"]]),
+    ],
+)
+def test_a_folded_childs_unknown_father_does_not_stand_twice(tree, check, mine, theirs, fathers):
+    body = f"0 @H@ INDI|{{}}|1 FAMS @F@|{people('C')}|1 FAMC @F@|{family('F', 'H', None, 'C')}"
+    paths = [tree("a", body.format(mine)), tree("b", body.format(theirs))]
+    merged = byname.merge(paths, decisions=[("C", "C")])
+    records = check.parsed(merged.text)
+    assert [one.values("NAME") for one in records if one.tag == "INDI" and one.values("FAMS")] == fathers
+    assert sum(one.tag == "FAM" for one in records) == len(fathers)
+    assert not check.lost(paths, merged)
 
 
 def test_a_couple_who_married_twice_keeps_both_marriages(tree, decided):
@@ -165,6 +207,15 @@ def test_a_decision_that_a_merge_has_carried_out_is_not_reported_as_lost(example
     assert "Left out" not in byname.merge(tidy, threshold=None, decisions=verdicts).summary
     tidy.write_text(merged.text.replace("1 NAME Peggie /Barns/\n", ""))
     assert "Left out 1 decision" in byname.merge(tidy, threshold=None, decisions=verdicts).summary
+
+
+@pytest.mark.parametrize("name", ["Ann of_Kent /Hale/", "//"])
+def test_nor_is_one_on_a_name_with_a_byname_or_on_no_name(tree, decided, tmp_path, name):
+    path = tree("a", f"0 @A@ INDI|1 NAME Ann /Hale/|0 @B@ INDI|1 NAME {name}|1 SEX F")
+    decided([path], "A B")[0].write(path.with_name("tidy.ged"))
+    path.with_name("tidy.ged").replace(path)
+    again = byname.merge(path, threshold=None, decisions=tmp_path / "verdicts.csv")
+    assert again.summary.startswith("The tree has 1 person")
 
 
 def test_a_decision_that_was_carried_out_does_not_pass_to_a_third_namesake(tree, decided, tmp_path):

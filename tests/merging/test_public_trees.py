@@ -1,13 +1,8 @@
 """Merging the public trees, and importing the result into Gramps."""
 
-import gzip
-import os
 import random
 import re
 import shutil
-import subprocess
-from collections import Counter
-from xml.etree import ElementTree
 
 import polars as pl
 import pytest
@@ -55,7 +50,8 @@ def test_so_is_one_merged_with_a_renumbered_and_shuffled_copy(shared_data, check
 def test_nothing_is_lost_when_any_tree_is_merged_with_an_edited_copy(paths, check, tmp_path):
     """In the copy, every year is one later, every place has a new name, and every person a note."""
     folds = 0
-    for path in paths:
+    # The largest trees only repeat their programs' habits, and two of them are merged below.
+    for path in (path for path in paths if path.stat().st_size < 200_000):
         text = to_utf8(read_bytes(path), []).decode()
         text = re.sub(r"(?m)^(2 DATE .*)(\d{4})$", lambda line: f"{line[1]}{int(line[2]) + 1}", text)
         text = re.sub(
@@ -69,7 +65,7 @@ def test_nothing_is_lost_when_any_tree_is_merged_with_an_edited_copy(paths, chec
         merged = byname.merge([path, copy], threshold=None, decisions=verdicts if ids else None)
         assert not check.lost([path, copy], merged), path
         folds += merged.report.filter(change="folded").height
-    assert folds > 12_000
+    assert folds > 1_000
 
 
 def test_nothing_is_lost_in_folding_two_real_trees(presidents, check, shared_data):
@@ -86,20 +82,7 @@ def test_the_check_notices_a_lost_line(presidents, check):
     assert [line[-1] for line in check.lost(trees, cut)] == [("PLAC", "elberon new jersey")]
 
 
-def in_gramps(tree, folder):
-    """What Gramps holds after importing a tree, by kind of object, and its report on the import."""
-    exported = folder / f"{tree.stem}.gramps"
-    done = subprocess.run(
-        ["gramps", "-y", "-q", "-i", tree, "-e", exported],
-        env={"PATH": os.defpath, "HOME": str(folder), "GRAMPSHOME": str(folder), "LANG": "C.UTF-8"},
-        capture_output=True, text=True, check=True, timeout=300,
-    )  # fmt: skip
-    root = ElementTree.fromstring(gzip.decompress(exported.read_bytes()))
-    return Counter(element.tag.rpartition("}")[2] for element in root.iter()), done.stdout + done.stderr
-
-
-@pytest.mark.skipif(not shutil.which("gramps"), reason="Gramps is not installed")
-def test_gramps_imports_a_merged_tree(examples, tree, tmp_path):
+def test_gramps_imports_a_merged_tree(examples, tree, tmp_path, in_gramps):
     cousins = tree(
         "cousins",
         "0 @I1@ INDI|1 NAME Tom /Barnes/|1 SEX M|1 BURI|2 PLAC Kent|2 SOUR @S1@|3 PAGE 4|1 FAMS @F1@|"
@@ -109,7 +92,6 @@ def test_gramps_imports_a_merged_tree(examples, tree, tmp_path):
     mine, verdicts = examples / "tree.ged", tmp_path / "verdicts.csv"
     byname.decide(verdicts, (str(mine), "I1"), (str(cousins), "I1"), "same")
     byname.merge([mine, cousins], tmp_path / "both.ged", decisions=verdicts)
-    (before, _), (after, report) = in_gramps(mine, tmp_path), in_gramps(tmp_path / "both.ged", tmp_path)
-    assert "No errors detected" in report
+    before, after = in_gramps(mine), in_gramps(tmp_path / "both.ged")
     added = {"person": 1, "family": 1, "event": 1, "source": 1, "citation": 1, "childref": 1}
-    assert {kind: after[kind] - before[kind] for kind in added} == added
+    assert {kind: after.count(f"<{kind} ") - before.count(f"<{kind} ") for kind in added} == added

@@ -1,10 +1,6 @@
 """The tree and the report."""
 
-import gzip
-import os
 import re
-import shutil
-import subprocess
 from datetime import date
 
 import pytest
@@ -76,22 +72,13 @@ def test_dates_are_written_as_gedcom_has_them(written, first, last, expected):
     assert gedcom_date(written, *days) == expected
 
 
-@pytest.mark.skipif(not shutil.which("gramps"), reason="Gramps is not installed")
-def test_gramps_imports_the_tree_without_an_error(examples, tmp_path):
+def test_gramps_imports_the_tree_without_an_error(examples, tmp_path, in_gramps):
     made = simulate("portuguese", size=60, years=25, censuses=[1770])
     (tmp_path / "awkward.csv").write_text(AWKWARD.replace("    ", ""), encoding="utf-8")
     files = [*made.write(tmp_path), tmp_path / "awkward.csv", examples / "tree.ged"]
     found = Families.from_table(files, made.truth.with_columns(probability=0.7))
     text_of(found, tmp_path)
-    done = subprocess.run(
-        ["gramps", "-y", "-i", "tree.ged", "-e", "out.gramps"],
-        cwd=tmp_path,
-        env={"PATH": os.defpath, "HOME": str(tmp_path), "GRAMPSHOME": str(tmp_path), "LANG": "C.UTF-8"},
-        capture_output=True,
-        text=True,
-    )
-    assert "No errors detected" in done.stdout + done.stderr, done.stdout + done.stderr
-    imported = gzip.decompress((tmp_path / "out.gramps").read_bytes()).decode()
+    imported = in_gramps(tmp_path / "tree.ged")
     assert imported.count("<person ") == found.people().height
     assert imported.count("<family ") == found.families().height
     assert imported.count("<datestr ") == 1 and 'rel="Godfather"' in imported

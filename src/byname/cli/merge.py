@@ -12,7 +12,7 @@ from byname.cli.output import note, print_table, progress_line
 from byname.cli.reading import applying
 from byname.files import DECISIONS
 from byname.merging import SURE, merge
-from byname.merging.merged import PAGES
+from byname.pages import PAGES
 from byname.records.writing import check_table_target
 
 ON_SCREEN = ("change", "id", "name", "fact", "value", "kept_first", "other_name", "probability")

@@ -1,6 +1,6 @@
 """Writing the groups of records as one tree."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from byname.merging.copies import equal_attachments
@@ -8,7 +8,7 @@ from byname.merging.documents import XREF, Document
 from byname.merging.events import with_events_once
 from byname.merging.folding import Groups
 from byname.merging.forest import Forest, Xrefs
-from byname.merging.structures import Addition, folded, with_links_once
+from byname.merging.structures import Addition, folded, with_links_once, with_names_last
 from byname.merging.versions import header_note, one_header
 from byname.records.gedcom.writing import with_short_lines
 
@@ -23,8 +23,20 @@ class Assembled(NamedTuple):
     """The records that stand in the result."""
 
 
+def _without_alias(person: str, own: str | None) -> str:
+    """A line that called someone the same as another says nothing once the two are one."""
+    alias = f"\n1 ALIA @{own}@"
+    return person.replace(f"{alias}\n1 ", "\n1 ").removesuffix(alias)
+
+
 def assemble(
-    forest: Forest, groups: Groups, documents: Sequence[Document], names: Sequence[str], *, join_events: bool
+    forest: Forest,
+    groups: Groups,
+    documents: Sequence[Document],
+    names: Sequence[str],
+    nameless: Collection[int],
+    *,
+    join_events: bool,
 ) -> Assembled:
     """The first tree keeps its order and its cross-references. What the others add follows it."""
     equal = equal_attachments(forest, groups.keeper)
@@ -64,8 +76,9 @@ def assemble(
                     text = with_events_once(text, [fact for fact, rivals in added if rivals])
                 additions += [(member, addition) for addition in added]
         if forest.tag[record] == "INDI" and record in groups.members:
-            text = f"{text}\n".replace(f"\n1 ALIA @{xrefs[record]}@\n1 ", "\n1 ").removesuffix("\n")
-            text = text.removesuffix(f"\n1 ALIA @{xrefs[record]}@")
+            text = _without_alias(text, xrefs[record])
+            if record in nameless and any(one not in nameless for one in groups.members[record]):
+                text = with_names_last(text, forest.text[record].split("\n"))
         texts.append(f"0 @{xrefs[record]}@{text[1:]}\n" if xrefs[record] else f"{text}\n")
     for document, name in zip(documents[1:], names[1:], strict=True):
         note = header_note(document, documents[0], name, free.take("HEAD1"))

@@ -14,7 +14,7 @@ from byname.records.descent import loops_of
 
 # A couple has one family, or two where they married again. With more, equal neighbours alone are compared.
 MOST_COMPARED = 8
-OWN_ANCESTOR = "one is the other's ancestor"
+OWN_ANCESTOR, UNKNOWN_PARENT = "one is the other's ancestor", "an unknown parent of the same child"
 
 Objection = Callable[[list[int], list[int], int], str | None]
 """Why two groups of records may not be joined by the pair of this number; None if they may."""
@@ -184,3 +184,18 @@ def rival_parents(forest: Forest, groups: Groups, fostered: Collection[tuple[int
         for own in others:
             if all(groups.keeper[first] != groups.keeper[parent] for parent in own):
                 yield Pair(first, own[0], "parents of one child")
+
+
+def unknown_parents(forest: Forest, rivals: Sequence[Pair], nameless: Collection[int]) -> list[Pair]:
+    """Those rival parents of whom one only holds a place: with no name or date, in one family, and with one rival."""
+    others: dict[int, set[int]] = defaultdict(set)
+    for one, other, *_ in rivals:
+        others[one].add(other)
+        others[other].add(one)
+
+    def holds_a_place(person: int) -> bool:
+        families = sum(map(forest.is_kin, forest.links[person]))
+        is_bare = person in nameless and "\n2 DATE " not in forest.text[person]
+        return is_bare and families <= 1 and len(others[person]) == 1
+
+    return [pair._replace(reason=UNKNOWN_PARENT) for pair in rivals if any(map(holds_a_place, pair[:2]))]

@@ -12,13 +12,20 @@ from byname.errors import BynameError
 from byname.files import PathLike, check_target, file_name, replacing
 from byname.merging.assembling import assemble
 from byname.merging.documents import Document, read_document, with_pointers_resolved
-from byname.merging.folding import OWN_ANCESTOR, Groups, fold_families, fold_people, rival_parents
+from byname.merging.folding import (
+    OWN_ANCESTOR,
+    Groups,
+    fold_families,
+    fold_people,
+    rival_parents,
+    unknown_parents,
+)
 from byname.merging.forest import Forest
 from byname.merging.matching import DECIDED, Pair, find_matches
 from byname.merging.media import Medium, with_media, write_archive
 from byname.merging.report import Reporter, page_parts
 from byname.merging.versions import converted
-from byname.pages import write_page
+from byname.pages import PAGES, write_page
 from byname.records import Records, write_table
 from byname.records.layout import counted
 from byname.records.reading import TREES
@@ -27,7 +34,6 @@ from byname.records.trees import tree_records
 # A wrong fold is far harder to undo than a missed one is to make.
 SURE = 0.99
 PLAIN, ZIPPED = (".ged", ".gedcom"), (".gdz", ".zip")
-PAGES = (".html", ".htm")
 
 
 @dataclass(frozen=True, repr=False)
@@ -113,10 +119,14 @@ def merge(
     progress("Folding")
     groups = Groups(forest)
     refused = fold_people(forest, groups, matches)
-    fostered = _fostered(forest, records)
+    fostered, nameless = _fostered(forest, records), _nameless(forest, records)
+    if threshold is not None:
+        unknown = unknown_parents(forest, list(rival_parents(forest, groups, fostered)), nameless)
+        fold_people(forest, groups, matches._replace(people=unknown))
+        matches.people.extend(unknown)
     fold_families(forest, groups, matches.families, fostered)
     result = assemble(
-        forest, groups, documents, [file_name(source) for source in sources], join_events=join_events
+        forest, groups, documents, list(map(file_name, sources)), nameless, join_events=join_events
     )
     apart = _still_open(
         forest, groups, [*refused, *matches.doubtful, *rival_parents(forest, groups, fostered)]
@@ -176,6 +186,17 @@ def _fostered(forest: Forest, trees: Sequence[Records]) -> set[tuple[int, int]]:
         for people, tree in zip(forest.people, trees, strict=True)
         for child, parent in tree.ties.filter(relation="foster parent")["mention", "other"].rows()
         if max(child, parent) < len(people)
+    }
+
+
+def _nameless(forest: Forest, trees: Sequence[Records]) -> set[int]:
+    """The people who have no name of their own, or one such as Unknown."""
+    return {
+        person
+        for people, tree in zip(forest.people, trees, strict=True)
+        for named in [set(tree.names.filter(implied=False)["mention"])]
+        for mention, person in enumerate(people)
+        if mention not in named
     }
 
 

@@ -47,15 +47,8 @@ LONGEST_VALUE = 200
 
 _WORDS = EVENTS | {
     **{"NAME": "name", "SEX": "sex", "NOTE": "note", "SNOTE": "note", "SOUR": "source", "OBJE": "medium"},
-    **{
-        "FAMC": "parents",
-        "FAMS": "family",
-        "CHIL": "child",
-        "HUSB": "husband",
-        "WIFE": "wife",
-        "FAM": "family",
-    },
-    **{"TITL": "title", "REPO": "repository", "SUBM": "submitter"},
+    **{"FAMC": "parents", "FAMS": "family", "CHIL": "child", "HUSB": "husband", "WIFE": "wife"},
+    **{"FAM": "family", "TITL": "title", "REPO": "repository", "SUBM": "submitter"},
 }
 # What a program keeps about a record is kept in the tree, but is no news of the family.
 _BOOKKEEPING = frozenset(("CHAN", "CREA", "RIN", "REFN", "UID", "_UID", "_UPD", "_HASH", "_LHASH"))

@@ -19,9 +19,13 @@ LINKS = _tags("FAMC FAMS CHIL HUSB WIFE")
 # What happens to a person or a couple once: one tree's date and the other's place are of the same event.
 ONCE = _tags("BIRT CHR BAPM DEAT BURI CREM MARR DIV SEX")
 # Details of which a fact may have several, so that different ones do not make it another fact.
-_REPEATED = _tags(
-    "NOTE SNOTE SOUR OBJE ASSO UID RIN EXID REFN QUAY NICK TRAN FONE ROMN PHON EMAIL FAX WWW MAP"
-)
+_REPEATED = _tags("NOTE SNOTE SOUR OBJE ASSO UID EXID REFN QUAY TRAN FONE ROMN PHON EMAIL FAX WWW MAP")
+# GEDCOM allows one of each. A second is written in a form that may repeat: a reference, or else a note.
+_RECORD_NUMBERS = _tags("RIN RFN AFN")
+_SINGLE = {
+    **{"SEX": "Sex", "CHAN": "Last change", "CREA": "Creation", "RESN": "Restriction"},
+    **{"NCHI": "Number of children", "QUAY": "Quality", "MAP": "Coordinates", "FORM": "Form"},
+}
 # Details that tell one residence or citation from the next.
 _TELLING = _tags("DATE PLAC ADDR PAGE FILE TYPE AGE")
 _NAMES = _tags("NAME GIVN SURN NPFX SPFX NSFX NICK")
@@ -100,7 +104,10 @@ def _is_same(one: str, other: str, pointers: Mapping[str, str]) -> bool:
     )
     for tag in ours.keys() & theirs.keys():
         key = _key(ours[tag], pointers)
-        if key != _key(theirs[tag], pointers) or not (key[1] or _is_same(ours[tag], theirs[tag], pointers)):
+        if key != _key(theirs[tag], pointers):
+            return False
+        # A line with a value is told by it alone, but a date by its time too.
+        if (tag == "DATE" or not key[1]) and not _is_same(ours[tag], theirs[tag], pointers):
             return False
     a, b = ours.keys() & _TELLING, theirs.keys() & _TELLING
     return a <= b or b <= a or tag_of(one) in ONCE
@@ -134,14 +141,41 @@ def folded(kept: str, other: str, pointers: Mapping[str, str] = _NO_POINTERS) ->
             additions.append(Addition(part, []))
     if "SEX" in new:
         parts = _without_unknown_sex(parts, new["SEX"])
-    tags = list(map(tag_of, parts))
+    tags, restated = list(map(tag_of, parts)), list[str]()
     for tag, facts in new.items():
         rivals = [part for part, own in zip(parts, tags, strict=True) if own == tag]
         additions += [Addition(fact, rivals) for fact in facts]
+        if rivals and (tag in _SINGLE or tag in _RECORD_NUMBERS):
+            restated += [_restated(fact, rivals[0]) for fact in facts]
+            continue
         after = len(tags) - tags[::-1].index(tag) if rivals else len(tags)
         parts[after:after], tags[after:after] = facts, [tag] * len(facts)
     # "DEAT Y" says more than a bare "DEAT".
-    return "\n".join([other_line if not parts and not value_of(line) else line, *parts]), additions
+    whole = "\n".join([other_line if not parts and not value_of(line) else line, *parts])
+    for fact in restated:
+        whole = folded(whole, f"{line}\n{fact}", pointers)[0]
+    return whole, additions
+
+
+def _restated(fact: str, first: str) -> str:
+    """A fact that may not stand beside the `first` of its tag, in a form that may."""
+    tag, level = tag_of(fact), int(fact.split()[0])
+    line, parts = parts_of(fact)
+    if tag in _RECORD_NUMBERS:
+        return "\n".join([line.replace(tag, "REFN", 1), f"{level + 1} TYPE {tag}", *parts])
+    # Notes and citations stay lines of their own, as they may be pointers.
+    cited = [part for part in parts if tag_of(part) in ("NOTE", "SNOTE", "SOUR")]
+    values = [
+        value_of(line),
+        *(value_of(one) for part in parts if part not in cited for one in part.split("\n")),
+    ]
+    note = f"NOTE {_SINGLE[tag]} also given as: {' '.join(filter(None, values))}"
+    if tag == "CHAN":
+        # Programs keep this line to themselves, and a note on every person would be in the user's way.
+        return "\n".join([parts_of(first)[0], f"{level + 1} {note}", *cited])
+    if tag == "SEX" and cited:
+        return "\n".join([line.replace(tag, "FACT", 1), f"{level + 1} TYPE Sex", *parts])
+    return "\n".join([f"{level} {note}", *cited])
 
 
 def _without_unknown_sex(parts: list[str], new: list[str]) -> list[str]:
@@ -151,6 +185,16 @@ def _without_unknown_sex(parts: list[str], new: list[str]) -> list[str]:
         new.clear()
         return parts
     return [part for part in parts if part not in unknown]
+
+
+def with_names_last(record: str, names: list[str]) -> str:
+    """The record with these NAME lines after its others, since programs show the first."""
+    line, parts = parts_of(record)
+    places = [at for at, part in enumerate(parts) if tag_of(part) == "NAME"]
+    in_order = sorted((parts[at] for at in places), key=lambda name: parts_of(name)[0] in names)
+    for at, name in zip(places, in_order, strict=True):
+        parts[at] = name
+    return "\n".join([line, *parts])
 
 
 def with_links_once(record: str, pointers: Mapping[str, str]) -> str:

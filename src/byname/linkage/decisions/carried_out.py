@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from byname.linkage.decisions.descriptions import Description, Roster, name_key
+from byname.linkage.decisions.descriptions import Description, Roster, name_key, uid_in
 from byname.linkage.decisions.table import SAME, SIDES
 from byname.names import parse_name
 from byname.names.normalize import MAX_NAME_LENGTH
@@ -23,14 +23,21 @@ def carried_out(rows: pl.DataFrame, placed: pl.Series, roster: Roster) -> list[i
     if rows.is_empty() or (records := roster.records) is None:
         return []
     uids = records.facts.filter(kind="uid").select("mention", uid="value")
-    asked = rows.select("end", uid=pl.concat_list(_uid(side) for side in SIDES)).explode("uid").unique()
+    asked = rows.select("end", uid=pl.concat_list(uid_in(f"{side}_record") for side in SIDES))
+    asked = asked.explode("uid").unique()
     by_uid = asked.join(uids.unique(), on="uid").filter(pl.struct("end", "mention").is_duplicated())
-    lost = rows.filter(~pl.col("end").is_in(placed.implode())).drop_nulls(["left_name", "right_name"])
+    lost = rows.filter(~pl.col("end").is_in(placed.implode()), *map(_is_told, SIDES))
     return [*by_uid["end"], *(_by_names(lost, roster, records.pieces) if len(lost) else ())]
 
 
-def _uid(side: str) -> pl.Expr:
-    return pl.col(f"{side}_record").str.extract(r"(?:^|; )uid: ([^;]+)")
+def _is_told(side: str) -> pl.Expr:
+    """Whether the row has the record's name, or else shows that it had none."""
+    return pl.col(f"{side}_name").is_not_null() | pl.col(f"{side}_record").is_not_null()
+
+
+def _pieces(name: str | None) -> list[str]:
+    """Without its slashes, a byname runs into the surname: Margaret of Richmond /Beaufort/. So it is left out."""
+    return [one.text for one in parse_name((name or "")[:MAX_NAME_LENGTH]).pieces if one.role != "byname"]
 
 
 def _by_names(rows: pl.DataFrame, roster: Roster, pieces: pl.DataFrame) -> Iterator[int]:
@@ -45,10 +52,8 @@ def _by_names(rows: pl.DataFrame, roster: Roster, pieces: pl.DataFrame) -> Itera
 
     keyed = rows.with_columns(name_key(pl.col(f"{side}_name")).alias(f"{side}_key") for side in SIDES)
     for row in keyed.iter_rows(named=True):
-        names = (parse_name(row[f"{side}_name"][:MAX_NAME_LENGTH]) for side in SIDES)
-        having = [
-            set(bearers.get((row["left_meant"], one.text), ())) for name in names for one in name.pieces
-        ]
+        texts = [text for side in SIDES for text in _pieces(row[f"{side}_name"])]
+        having = [set(bearers.get((row["left_meant"], text), ())) for text in texts]
         was_merged = row["left_source"] != row["right_source"] or any(has_left(row, side) for side in SIDES)
-        if was_merged and having and set.intersection(*having):
+        if was_merged and (not having or set.intersection(*having)):
             yield row["end"]

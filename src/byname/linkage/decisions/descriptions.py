@@ -31,6 +31,11 @@ def name_key(name: pl.Expr) -> pl.Expr:
     return name.fill_null("").str.to_lowercase().str.extract_all(r"\w+").list.sort().list.join(" ")
 
 
+def uid_in(record: str) -> pl.Expr:
+    """The unique id in this column of descriptions."""
+    return pl.col(record).str.extract(r"(?:^|; )uid: ([^;]+)")
+
+
 def words(text: str) -> frozenset[str]:
     return frozenset(re.findall(r"\w+", text.lower()))
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import polars as pl
 from rapidfuzz import fuzz
 
-from byname.linkage.decisions.descriptions import Description, Roster, name_key, words
+from byname.linkage.decisions.descriptions import Description, Roster, name_key, uid_in, words
 from byname.linkage.decisions.sources import Found
 from byname.names import parse_name
 from byname.names.normalize import MAX_NAME_LENGTH, fold
@@ -112,7 +112,7 @@ def _by_description(ends: pl.DataFrame, roster: Roster) -> pl.DataFrame:
     ends = ends.with_columns(
         pl.col("role").fill_null(SELF),
         key=name_key(pl.col("name")),
-        uid=pl.col("record").str.extract(r"(?:^|; )uid: ([^;]+)"),
+        uid=uid_in("record"),
     )
     same = ["source", "id", "role", "key", "uid", "record", "found"]
     asked = ends.group_by(same).agg("end").with_row_index("asked")
