@@ -2,12 +2,13 @@ import importlib.util
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from byname.errors import BynameError
-from byname.kernel import LOAD_SECONDS, Kernel
+from byname.kernel import LOAD_SECONDS, VECTORIZED_SECONDS, Kernel, Vectorized
 
 SOURCE = """
 from byname.kernel import Kernel, count_bits
@@ -105,3 +106,13 @@ print([name for name in ("numba", "pyarrow") if name in sys.modules])
         [sys.executable, "-X", "utf8", "-c", script], env=environment, text=True
     )
     assert printed.strip() == "[]"
+
+
+def test_vectorized_kernels_are_compiled_once_they_have_run_long_enough(cache, monkeypatch):
+    monkeypatch.setattr(Vectorized, "_seconds_run", 0.0)
+    clock = iter(np.arange(4) * 0.6 * VECTORIZED_SECONDS)
+    monkeypatch.setattr("byname.kernel.time", SimpleNamespace(thread_time=clock.__next__))
+    for _ in range(2):
+        assert not Vectorized.are_compiled()
+        Vectorized(lambda: None)()
+    assert Vectorized.are_compiled()

@@ -202,6 +202,8 @@ def test_compiled_weights_are_the_same(monkeypatch):
     a = ["".join(random.choice(list("aehlmnrst"), size)) for size in random.integers(2, 30, 3000)]
     b = [name[: len(name) // 2] + "".join(random.choice(list("aeimnu"), 2)) + name[len(name) // 2 + cut :]
          for name, cut in zip(a, random.integers(0, 6, len(a)), strict=True)]  # fmt: skip
+    # These are judged by ear.
+    a, b = [*a, "Wojcik", "Szymanski", "Schwarz"], [*b, "Voychik", "Shimansky", "Szwarc"]
     weights = []
     for setting in ("never", "always"):
         monkeypatch.setenv("BYNAME_COMPILE", setting)

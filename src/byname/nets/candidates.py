@@ -8,15 +8,14 @@ may share no signature, but mostly keeps its first letter; the widest net also l
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
-from byname.arrays import Floats, Ids, chunks, distinct, pack, spread, unpack
-from byname.nets.spellings import POWERS, Hashes, Letters, Spellings
+from byname.arrays import Flags, Floats, Ids, chunks, distinct, pack, spread, unpack
+from byname.kernel import Array, Vectorized, as_places, bit_counts, each, take
+from byname.nets.spellings import POWERS, Bits, Hashes, Spellings
 
 # Names more unlike than this are not put to the spelling model, which would call them different too. See `unlikeness`.
 HOPELESS = 13.0
-# Letters and letter pairs that only one name has, less half of those that both have. Of the labelled
-# variants 99% stay within this; of the other names that share a signature, 30%.
+# Of the labelled variants 99% stay within this; of the other names that share a signature, 30%.
 BROAD = 10.0
 # The same for 95% of the labelled variants, at half the work.
 NARROW = 7.0
@@ -32,55 +31,59 @@ SIGNED = 1000
 CHUNK = 1 << 18
 
 _ID = np.uint64(0xFFFFFFFF)
+# A hash times this is that of the same letters one place earlier.
+_SHIFT = np.uint64(pow(int(POWERS[0]), -1, 1 << 64))
+# For each family, the least length at which a form less one letter finds more labelled variants than it costs.
+_SHORTEST, _SHORTEST_HEARD = np.array([3, 4, 5]), np.array([5, 5])
 
 
-def _less_one_letter(letters: Letters, shortest: list[int], first: int) -> tuple[Hashes, NDArray[np.bool_]]:
-    """Each name whole, and without each of its letters if it has `shortest` or more.
+def _whole_and_shortened(names: Spellings, families: slice, shortest: Ids) -> tuple[Hashes, Flags]:
+    """As [name, entry]: each form whole, and without each of its letters if it has `shortest` or more.
 
-    The letters are as [name, family, letter], and the families count from `first`.
+    The `families` of forms are the letters (0), the sound (1) and the skeleton (2).
     """
-    width = max(int(letters.any((0, 1)).sum()) + 2, max(shortest) + 1)
-    letters, families = letters[..., :width], np.arange(len(shortest))
-    present = letters > 0
-    before = (letters * POWERS[:width]).cumsum(2) + POWERS[first + families, None]
-    after = (letters[..., 1:] * POWERS[: width - 1])[..., ::-1].cumsum(2)[..., ::-1]
-    long_enough = present[:, families, shortest, None]
-    droppable = present[..., 1:-1] & long_enough & (letters[..., 1:-1] != letters[..., :-2])
-    hashes = np.concatenate([before[..., -1:], before[..., :-2] + after[..., 1:]], 2)
-    shape = len(letters), len(shortest) * (width - 1)
-    return hashes.reshape(shape), np.concatenate([present[..., 1:2], droppable], 2).reshape(shape)
-
-
-def _first(letters: Letters, count: int) -> tuple[Hashes, NDArray[np.bool_]]:
-    return (letters[:, : count + 1] @ POWERS[: count + 1])[:, None], letters[:, count, None] > 0
+    letters = np.concatenate([names.letters[:, None], names.outlines[:, :2]], 1)[:, families]
+    width = max(int(np.count_nonzero(letters.any((0, 1)))), 1)
+    whole, own, earlier = names.hashes[:, families], letters[..., 1 : width + 1], letters[..., :width]
+    # To drop a letter instead of the one before it changes a single place. To drop the blank shifts all.
+    hashes = np.empty((*whole.shape, width + 2), np.uint64)
+    hashes[..., 0], hashes[..., 1] = whole + POWERS[families], whole * _SHIFT - whole
+    np.multiply(np.subtract(earlier, own, dtype=np.uint64), POWERS[:width], out=hashes[..., 2:])
+    valid = np.zeros(hashes.shape, bool)
+    valid[..., 0] = own[..., 0]
+    long_enough = letters[:, np.arange(len(shortest)), shortest, None] > 0
+    valid[..., 2:] = (own > 0) & (own != earlier) & long_enough
+    shape = len(whole), whole.shape[1] * (width + 2)
+    return hashes.cumsum(2).reshape(shape), valid.reshape(shape)
 
 
 def signatures(names: Spellings) -> Hashes:
     """Every signature of every name, as `postings`."""
     if (count := len(names.length)) > SIGNED:
-        parts = np.array_split(np.arange(count), count // SIGNED + 1)
-        return np.concatenate([signatures(names.take(ids)) + np.uint64(ids[0]) for ids in parts])
-    # The lengths are the shortest at which a signature still finds more labelled variants than it costs.
-    shortened = _less_one_letter(
-        np.concatenate([names.letters[:, None], names.outlines[:, :2]], 1), [3, 4, 5], 0
+        firsts = range(0, count, SIGNED)
+        return np.concatenate(
+            [signatures(names.part(slice(at, at + SIGNED))) + np.uint64(at) for at in firsts]
+        )
+    shortened, valid = _whole_and_shortened(names, slice(3), _SHORTEST)
+    others, long_enough = np.empty((count, 4), np.uint64), np.empty((count, 4), bool)
+    others[:, 0], long_enough[:, 0] = names.hashes[:, 3], names.length > 1
+    starts = ((names.letters, 3), (names.outlines[:, 0], 5), (names.backwards, 4))
+    for entry, (letters, size) in enumerate(starts, 1):
+        others[:, entry], long_enough[:, entry] = (
+            letters[:, : size + 1] @ POWERS[: size + 1],
+            letters[:, size],
+        )
+    return postings(
+        np.concatenate([shortened, others + POWERS[3:7]], 1), np.concatenate([valid, long_enough], 1)
     )
-    whole = [
-        (names.hashes[:, 3:], names.length[:, None] > 1),
-        _first(names.letters, 3),
-        _first(names.outlines[:, 0], 5),
-        _first(names.backwards, 4),
-    ]
-    hashes, valid = (np.concatenate(part, 1) for part in zip(shortened, *whole, strict=True))
-    hashes[:, -len(whole) :] += POWERS[3 : 3 + len(whole)]
-    return postings(hashes, valid)
 
 
 def sound_signatures(names: Spellings) -> Hashes:
     """The signatures of the sound and the skeleton, which hold for a name however it is spelled, as `postings`."""
-    return postings(*_less_one_letter(names.outlines[:, :2], [5, 5], 1))
+    return postings(*_whole_and_shortened(names, slice(1, 3), _SHORTEST_HEARD))
 
 
-def postings(hashes: Hashes, valid: NDArray[np.bool_]) -> Hashes:
+def postings(hashes: Hashes, valid: Flags) -> Hashes:
     """The valid entries of a [name, entry] array: a hash in the upper 32 bits, the name in the lower."""
     return np.asarray(hashes[valid] * POWERS[0] & ~_ID | np.nonzero(valid)[0].astype(np.uint64))
 
@@ -113,32 +116,37 @@ def sharing(wanted: Hashes, listed: Hashes) -> Iterator[tuple[Ids, Ids]]:
         yield asker[part].repeat(counts[part]), found.view(np.int64)
 
 
-def unlikeness(letters: Hashes, pairs: Hashes, other_letters: Hashes, other_pairs: Hashes) -> Floats:
-    count = np.bitwise_count
-    apart = count(letters ^ other_letters) + count(pairs ^ other_pairs)
-    together = count(letters & other_letters) + count(pairs & other_pairs)
-    result: Floats = apart - together * np.float32(0.5)
-    return result
+def unlikeness(one: Bits, other: Bits) -> Array:
+    """The letters and letter pairs that only one name has, less half of those that both have."""
+    apart = bit_counts(one[0] ^ other[0]) + bit_counts(one[1] ^ other[1])
+    together = bit_counts(one[0] & other[0]) + bit_counts(one[1] & other[1])
+    return apart - together * np.float32(0.5)
+
+
+def bits_at(bits: Bits, ids: Array) -> Bits:
+    return take(bits[0], ids), take(bits[1], ids)
+
+
+@Vectorized
+def _compare_bits(left: Bits, a: Array, right: Bits, b: Array, unlike: Array) -> None:
+    for pair in each(len(a)):
+        unlike[pair] = unlikeness(bits_at(left, a[pair]), bits_at(right, b[pair]))
 
 
 def unlikeness_of(left: Spellings, a: Ids, right: Spellings, b: Ids) -> Floats:
-    bits = (
-        left.letter_bits.take(a),
-        left.pair_bits.take(a),
-        right.letter_bits.take(b),
-        right.pair_bits.take(b),
-    )
-    return unlikeness(*bits)
+    unlike = np.empty(len(a), np.float32)
+    _compare_bits(left.bits, as_places(a), right.bits, as_places(b), unlike)
+    return unlike
 
 
-def alike(left: Spellings, a: Ids, right: Spellings, b: Ids, within: float) -> NDArray[np.bool_]:
+def alike(left: Spellings, a: Ids, right: Spellings, b: Ids, within: float) -> Flags:
     return unlikeness_of(left, a, right, b) <= within
 
 
-def sifted(queries: Spellings, letters: Hashes, pairs: Hashes, within: float) -> NDArray[np.bool_]:
+def sifted(queries: Spellings, bits: Bits, within: float) -> Flags:
     """Which of the names with these bits are alike to any of a few queries."""
     asked = queries.letter_bits[:, None], queries.pair_bits[:, None]
-    return np.asarray((unlikeness(*asked, letters, pairs) <= within).any(0))
+    return np.asarray((unlikeness(asked, bits) <= within).any(0))
 
 
 def starting_alike(
@@ -152,7 +160,7 @@ def starting_alike(
         a = np.flatnonzero(queries.letters[:, 1] == letter)
         b = among[slice(*letters.searchsorted(np.array([letter, letter + 1], np.uint8)))]
         asked = queries.letter_bits[a, None], queries.pair_bits[a, None]
-        x, y = np.nonzero(unlikeness(*asked, names.letter_bits[b], names.pair_bits[b]) <= HOPELESS)
+        x, y = np.nonzero(unlikeness(asked, bits_at(names.bits, b)) <= HOPELESS)
         yield a[x], b[y]
 
 

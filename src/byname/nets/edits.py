@@ -5,14 +5,13 @@ Its cost depends on the letters around it. Costs are whole numbers, so the dista
 """
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from byname.arrays import Ids
-from byname.kernel import NOT_NEGATIVE, Array, Kernel
+from byname.kernel import Array, Vectorized, as_places, bit_counts, each, largest, take
 from byname.nets.spellings import ALPHABET, WIDTH, Spellings
 
 Costs = NDArray[np.int16]
@@ -21,12 +20,9 @@ Costs = NDArray[np.int16]
 COST_STEPS = 32
 # The cost of a multi-letter edit that the model does not know: dearer than its letters one by one.
 NEVER = 2000
-# Pairs are aligned in batches whose tables fit the processor's cache.
-BATCH = 2048
-# From this many pairs on, a call for each row costs less than it saves.
-WIDE = 200
-# What compiling saves on a call, as a search makes two of, and on each pair.
-SECONDS_A_CALL, SECONDS_A_PAIR = 1e-4, 3e-7
+# Pairs of like size are aligned together: so many that NumPy's calls cost little, or so few that compiled code
+# stays in the processor's nearest cache.
+BATCH, COMPILED_BATCH = 2048, 32
 
 # A letter's neighbour is the name's edge (0), a consonant (1), a back vowel (2) or a front vowel (3).
 NEIGHBOUR_KINDS = 4
@@ -47,6 +43,11 @@ MULTIPLES_START = GAPS_START + ALPHABET**3
 TABLE_SIZE = MULTIPLES_START + BIGRAMS**2
 
 
+_LANES = np.arange(BATCH)
+# What the cost of an edit depends on, at each letter. `GAP` is the table's entry for adding or dropping it.
+LETTER, BIGRAM, SETTING, GAP = range(4)
+
+
 class Difference(NamedTuple):
     """How two names differ: the letters shared at the start and end, and the lengths of what lies between."""
 
@@ -55,139 +56,157 @@ class Difference(NamedTuple):
     left: Ids
     right: Ids
 
+    def take(self, pairs: Ids) -> "Difference":
+        return Difference._make(array.take(pairs) for array in self)
+
+
+def _equal_bytes(one: Array, other: Array) -> Array:
+    """How many of the lowest bytes of two words are equal."""
+    unequal = one ^ other
+    return bit_counts(~unequal & unequal - np.uint64(1)) >> 3
+
+
+def _shared_start(left: Array, a: Array, right: Array, b: Array) -> Array:
+    """How many letters two rows share. The rows are read as three words of eight, and start with a blank."""
+    first = _equal_bytes(take(left, a), take(right, b))
+    second = _equal_bytes(take(left[1:], a), take(right[1:], b))
+    third = _equal_bytes(take(left[2:], a), take(right[2:], b))
+    return first + (first == 8) * (second + (second == 8) * third) - 1
+
+
+@Vectorized
+def _compare_ends(left: Array, a: Array, right: Array, b: Array, differ: Array) -> None:
+    (left_length, left_letters, left_backwards), (right_length, right_letters, right_backwards) = left, right
+    for pair in each(len(a)):
+        ours, theirs = take(left_length, a[pair]), take(right_length, b[pair])
+        shorter, x, y = np.minimum(ours, theirs), 3 * a[pair], 3 * b[pair]
+        start = np.minimum(_shared_start(left_letters, x, right_letters, y), shorter)
+        end = np.minimum(_shared_start(left_backwards, x, right_backwards, y), shorter - start)
+        differ[0, pair], differ[1, pair] = start, end
+        differ[2, pair], differ[3, pair] = ours - start - end, theirs - start - end
+
 
 def difference(left: Spellings, a: Ids, right: Spellings, b: Ids) -> Difference:
-    left_length, right_length = left.length[a], right.length[b]
-    shorter = np.minimum(left_length, right_length)
-    # Equal rows have no first mismatch; the -1 that this gives becomes the largest unsigned number.
-    start = (left.letters.take(a, 0) != right.letters.take(b, 0)).argmax(1).astype(np.uint8) - np.uint8(1)
-    end = (left.backwards.take(a, 0) != right.backwards.take(b, 0)).argmax(1).astype(np.uint8) - np.uint8(1)
-    start = np.minimum(start, shorter)
-    end = np.minimum(end, shorter - start)
-    return Difference(start, end, left_length - start - end, right_length - start - end)
+    ours, theirs = (
+        (names.length, names.letters.view("<u8").ravel(), names.backwards.view("<u8").ravel())
+        for names in (left, right)
+    )
+    differ = np.empty((len(Difference._fields), len(a)), np.int16)
+    _compare_ends(ours, as_places(a), theirs, as_places(b), differ)
+    return Difference(*differ)
 
 
-class Side(NamedTuple):
-    """The differing letters of one name of each pair, as [position, pair] arrays."""
-
-    letter: Ids
-    bigram: Ids
-    setting: Ids
-    gap: Ids
-
-
-def side(names: Spellings, ids: Ids, start: Ids, length: int) -> Side:
-    columns = np.minimum(start + np.arange(length + 2)[:, None], WIDTH - 1)
-    letters = names.letters.reshape(-1).take(ids.astype(np.intp) * WIDTH + columns).astype(np.intp)
-    bigram = letters[:-2] * ALPHABET + letters[1:-1]
-    trigram = bigram * ALPHABET + letters[2:]
-    return Side(letters[1:-1], bigram, _SETTING.take(trigram), trigram + GAPS_START)
+def _read_side(letters: Array, starts: Array, length: int, side: Array) -> None:
+    """Fill a `side`, which is as [trait, position, pair], for `length` letters after each of the `starts`."""
+    count, window = len(starts), side[GAP + 1]
+    for at in range(length + 2):
+        for pair in each(count):
+            window[at, pair] = take(letters, np.minimum(starts[pair] + at, len(letters) - 1))
+    own, following = window[1:], window[2:]
+    for at in each(length):
+        for pair in each(count):
+            bigram = window[at, pair] * ALPHABET + own[at, pair]
+            trigram = bigram * ALPHABET + following[at, pair]
+            side[LETTER, at, pair], side[BIGRAM, at, pair] = own[at, pair], bigram
+            side[SETTING, at, pair], side[GAP, at, pair] = take(_SETTING, trigram), trigram + GAPS_START
 
 
-def edit_entries(a: Side, b: Side) -> dict[tuple[int, int], Ids]:
-    """For the edits that take i letters of a and j of b, their table entries as [a's end, b's end, pair]."""
-    one, two = a.letter * BIGRAMS + MULTIPLES_START, a.bigram[1:] * BIGRAMS + MULTIPLES_START
-    return {
-        (1, 1): (a.setting * SETTINGS)[:, None] + b.setting,
-        (1, 2): one[:, None] + b.bigram[1:],
-        (2, 1): two[:, None] + b.letter,
-        (2, 2): two[:, None] + b.bigram[1:],
-    }
+def replacement_entry(setting: Array, other: Array) -> Array:
+    return setting * SETTINGS + other
 
 
-def _accumulate(combine: np.ufunc, rows: Costs) -> None:
-    """In place, down the rows. NumPy's own goes column by column, which is slow where those are many."""
-    if rows.shape[1] < WIDE:
-        combine.accumulate(rows, axis=0, out=rows)
-    else:
-        for before, row in pairwise(rows):
-            combine(before, row, out=row)
+def multiple_entry(letters: Array, others: Array) -> Array:
+    """For an edit between two bigrams, or a bigram and a letter."""
+    return letters * BIGRAMS + MULTIPLES_START + others
 
 
-@Kernel
-def _distances(
-    table: Array,
-    settings: Array,
-    left: Array,
-    right: Array,
-    a: Array,
-    b: Array,
-    differ: Array,
-    grid: Array,
-    distances: Array,
+def _try_multiple(
+    table: Array, row: Array, earlier: Array, ours: Array, theirs: Array, columns: int, count: int
 ) -> None:
-    """`EditCosts.grid` a pair at a time, for large jobs. `a` and `b` are where the differing letters start."""
-    for pair in range(len(distances)):
-        rows, columns = differ[0, pair], differ[1, pair]
-        # The last three rows of the grid's memory hold b's side: its bigrams, its settings and the cost of adding.
-        bigrams, others, add = grid[WIDTH], grid[WIDTH + 1], grid[WIDTH + 2]
-        for j in range(1, columns + 1):
-            at = b[pair] + j & NOT_NEGATIVE
-            bigrams[j] = right[at - 1] * ALPHABET + right[at]
-            trigram = bigrams[j] * ALPHABET + right[at + 1]
-            others[j], add[j] = settings[trigram], table[GAPS_START + trigram]
-            grid[0, j] = grid[0, j - 1] + add[j]
-        for i in range(1, rows + 1):
-            at = a[pair] + i & NOT_NEGATIVE
-            bigram = left[at - 1] * ALPHABET + left[at]
-            trigram = bigram * ALPHABET + left[at + 1]
-            drop, replace = table[GAPS_START + trigram], settings[trigram] * SETTINGS
-            one, two = MULTIPLES_START + left[at] * BIGRAMS, MULTIPLES_START + bigram * BIGRAMS
-            row, above, before = grid[i], grid[i - 1], grid[max(i - 2, 0)]
-            best = row[0] = above[0] + drop
-            for j in range(1, columns + 1):
-                last, letter = j - 1 & NOT_NEGATIVE, right[b[pair] + j & NOT_NEGATIVE]
-                cost = min(above[j] + drop, above[last] + table[replace + others[j] & NOT_NEGATIVE])
-                if i > 1:
-                    cost = min(cost, before[last] + table[two + letter & NOT_NEGATIVE])
-                if j > 1:
-                    cost = min(cost, above[j - 2] + table[one + bigrams[j] & NOT_NEGATIVE])
-                    if i > 1:
-                        cost = min(cost, before[j - 2] + table[two + bigrams[j] & NOT_NEGATIVE])
-                best = row[j] = min(cost, best + add[j])
-        distances[pair] = grid[rows, columns]
+    """Lower each cell of a row to what it costs to get there from an `earlier` row by a multi-letter edit."""
+    for j in each(columns):
+        for pair in each(count):
+            cost = earlier[j, pair] + take(table, multiple_entry(ours[pair], theirs[j, pair]))
+            row[j, pair] = np.minimum(row[j, pair], cost)
+
+
+def _fill_grid(table: Array, a: Array, b: Array, rows: int, columns: int, count: int, grid: Array) -> None:
+    """The cheapest cost of turning side a's first i letters into b's first j, as [i, j, pair]."""
+    # The grid's last row is spare, and holds the cost of adding each of b's letters.
+    adding, but_first = grid[-1], max(columns - 1, 0)
+    for j in range(columns):
+        for pair in each(count):
+            adding[j, pair] = take(table, b[GAP, j, pair])
+            grid[0, j + 1, pair] = grid[0, j, pair] + adding[j, pair]
+    for i in range(rows):
+        row, above = grid[i + 1], grid[i]
+        cells, cells_above = row[1:], above[1:]
+        for pair in each(count):
+            row[0, pair] = above[0, pair] + take(table, a[GAP, i, pair])
+        for j in each(columns):
+            for pair in each(count):
+                replacing = take(table, replacement_entry(a[SETTING, i, pair], b[SETTING, j, pair]))
+                dropping = row[0, pair] - above[0, pair]
+                cells[j, pair] = np.minimum(above[j, pair] + replacing, cells_above[j, pair] + dropping)
+        _try_multiple(table, row[2:], above, a[LETTER, i], b[BIGRAM, 1:], but_first, count)
+        if i:
+            _try_multiple(table, cells, grid[i - 1], a[BIGRAM, i], b[LETTER], columns, count)
+            _try_multiple(table, row[2:], grid[i - 1], a[BIGRAM, i], b[BIGRAM, 1:], but_first, count)
+        for j in range(columns):
+            for pair in each(count):
+                cells[j, pair] = np.minimum(cells[j, pair], row[j, pair] + adding[j, pair])
+
+
+@Vectorized
+def _align(
+    table: Array, left: Array, right: Array, spans: Array, sides: Array, grid: Array, distances: Array
+) -> None:
+    """`spans` are where each pair's differing letters start on each side, and then how many they are."""
+    for first in range(0, len(distances), grid.shape[2]):
+        batch = slice(first, first + grid.shape[2])
+        ours, theirs, found = spans[2][batch], spans[3][batch], distances[batch]
+        rows, columns = largest(ours), largest(theirs)
+        _read_side(left, spans[0][batch], rows, sides[0])
+        _read_side(right, spans[1][batch], columns, sides[1])
+        _fill_grid(table, sides[0], sides[1], rows, columns, len(found), grid)
+        for pair in each(len(found)):
+            found[pair] = grid[ours[pair], theirs[pair], _LANES[pair]]
+
+
+class Alignments(NamedTuple):
+    distances: Costs
+    # For the last batch of pairs: both sides as [trait, position, pair], and the costs as [i, j, pair].
+    left: Ids
+    right: Ids
+    grid: Costs
 
 
 @dataclass(frozen=True)
 class EditCosts:
     table: Costs
 
-    def grid(self, a: Side, b: Side) -> Costs:
-        """The cheapest cost of turning a's first i letters into b's first j, as [i, j, pair]."""
-        costs = {size: self.table.take(entries) for size, entries in edit_entries(a, b).items()}
-        drop, add = self.table.take(a.gap), self.table.take(b.gap)
-        grid = np.zeros((len(drop) + 1, len(add) + 1, add.shape[1]), np.int16)
-        added = grid[0]
-        added[1:] = add
-        _accumulate(np.add, added)
-        for i in range(1, len(grid)):
-            row = np.add(grid[i - 1], drop[i - 1], out=grid[i])
-            for (taken, given), cost in costs.items():
-                if taken <= i:
-                    np.minimum(row[given:], grid[i - taken, :-given] + cost[i - taken], out=row[given:])
-            # Runs of added letters, for the whole row at once.
-            row -= added
-            _accumulate(np.minimum, row)
-            row += added
-        return grid
+    def align(
+        self, left: Spellings, a: Ids, right: Spellings, b: Ids, differ: Difference, batch: int
+    ) -> Alignments:
+        """The pairs in the order given, so many to a `batch`."""
+        spans = np.array(
+            [a * WIDTH + differ.start, b * WIDTH + differ.start, differ.left, differ.right], np.intp
+        )
+        size = spans[2:].max(initial=0) + 2
+        sides = np.empty((2, GAP + 2, size, batch), np.intp)
+        grid, distances = np.zeros((size, size, batch), np.int16), np.empty(len(a), np.int16)
+        _align(self.table, left.letters.ravel(), right.letters.ravel(), spans, sides, grid, distances)
+        return Alignments(distances, sides[0], sides[1], grid)
 
     def distance(self, left: Spellings, a: Ids, right: Spellings, b: Ids, differ: Difference) -> Costs:
-        distances = np.empty(len(a), np.int16)
-        if _distances.repays(SECONDS_A_CALL + len(a) * SECONDS_A_PAIR):
-            letters = (np.ascontiguousarray(names.letters).reshape(-1) for names in (left, right))
-            starts = (ids.astype(np.intp) * WIDTH + differ.start for ids in (a, b))
-            sizes = np.array([differ.left, differ.right], np.intp)
-            scratch = np.zeros((WIDTH + 3, WIDTH), np.intp)
-            _distances(self.table, _SETTING, *letters, *starts, sizes, scratch, distances, compiled=True)
-            return distances
-        for batch in batches(differ):
-            start, i, j = differ.start[batch], differ.left[batch], differ.right[batch]
-            grid = self.grid(side(left, a[batch], start, i.max()), side(right, b[batch], start, j.max()))
-            distances[batch] = grid[i, j, np.arange(len(batch))]
+        order, distances = by_size(differ), np.empty(len(a), np.int16)
+        batch = COMPILED_BATCH if Vectorized.are_compiled() else min(len(a) + 1, BATCH)
+        distances[order] = self.align(
+            left, a.take(order), right, b.take(order), differ.take(order), batch
+        ).distances
         return distances
 
 
-def batches(differ: Difference) -> list[Ids]:
-    """The pairs in batches of like size, so that little of a batch's grid is padding."""
-    order = np.argsort(differ.left * WIDTH + differ.right, kind="stable")
-    return [order[first : first + BATCH] for first in range(0, len(order), BATCH)]
+def by_size(differ: Difference) -> Ids:
+    """An order of the pairs in which little of a batch's grid is padding."""
+    return (differ.left * WIDTH + differ.right).argsort(kind="stable")

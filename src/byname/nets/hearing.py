@@ -5,15 +5,17 @@ closer, the spelling model also judges them so.
 """
 
 from functools import cache
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from byname import data
 from byname.arrays import Flags, Ids
+from byname.kernel import Array, Vectorized, as_places, choose, each
 from byname.nets import candidates
-from byname.nets.spellings import ALPHABET, MAX_LETTERS, Hashes, Spellings, bits_of, texts_of
+from byname.nets.candidates import bits_at, unlikeness
+from byname.nets.spellings import ALPHABET, MAX_LETTERS, Bits, Hashes, Spellings, texts_of
 
 # The most letters in a cue, the name's start and end among them.
 CUE = 4
@@ -56,112 +58,94 @@ def _cue_lines(names: Spellings) -> Ids:
     return np.asarray(_cues()[1].take(pairs[:width] * ALPHABET**2 + pairs[2:]).min(0))
 
 
-class Heard(NamedTuple):
-    """One row per name: its respelling, if it has one, and the bits of that or else of the name."""
+def _respelled(names: Spellings, whole: Flags) -> tuple[Ids, list[str]]:
+    """The names that their language's sounds spell otherwise, and those spellings."""
+    languages, heard_texts = _cues()[0], np.zeros(len(names.length), f"S{MAX_LETTERS}")
+    differs = np.zeros(len(names.length), bool)
+    lines = np.where(whole & (names.length >= SHORTEST), _cue_lines(names), len(languages))
+    for line in np.flatnonzero(np.bincount(lines)[: len(languages)]).tolist():
+        if rules := _sounds().get(languages[line]):
+            ids = np.flatnonzero(lines == line)
+            written = texts_of(names.letters[ids])
+            joined = b"<" + b"><".join(written.tolist()) + b">"
+            for letters, heard in rules:
+                joined = joined.replace(letters, heard)
+            heard_texts[ids] = joined[1:-1].lower().split(b"><")
+            differs[ids] = heard_texts[ids] != written
+    return differs.nonzero()[0], [text.decode() for text in heard_texts[differs].tolist()]
 
-    text: NDArray[np.bytes_]
-    differs: Flags
-    letter_bits: Hashes
-    pair_bits: Hashes
+
+class Heard(NamedTuple):
+    """Some names as they are written, and as they are heard."""
+
+    # A row for each name, and after those a row for each respelling, in the same order.
+    forms: Spellings
+    # Each name's row as it is heard, which is its own unless it has a respelling.
+    row: Ids
 
     @classmethod
     def of(cls, names: Spellings, whole: Flags) -> "Heard":
-        count, languages = len(names.length), _cues()[0]
-        text, differs = np.zeros(count, f"S{MAX_LETTERS}"), np.zeros(count, bool)
-        lines = np.where(whole & (names.length >= SHORTEST), _cue_lines(names), len(languages))
-        for line in np.flatnonzero(np.bincount(lines)[: len(languages)]).tolist():
-            if rules := _sounds().get(languages[line]):
-                ids = np.flatnonzero(lines == line)
-                written = texts_of(names.letters[ids])
-                joined = b"<" + b"><".join(written.tolist()) + b">"
-                for letters, heard in rules:
-                    joined = joined.replace(letters, heard)
-                text[ids] = joined[1:-1].lower().split(b"><")
-                differs[ids] = text[ids] != written
-        letter_bits, pair_bits = names.letter_bits.copy(), names.pair_bits.copy()
-        if differs.any():
-            letter_bits[differs], pair_bits[differs] = bits_of(_decoded(text[differs]))
-        return cls(text, differs, letter_bits, pair_bits)
+        row = np.arange(len(names.length))
+        ids, texts = _respelled(names, whole)
+        row[ids] = len(row) + np.arange(len(ids))
+        return cls(Spellings.concat([names, Spellings.of(texts)]) if texts else names, row)
+
+    @property
+    def written(self) -> Spellings:
+        return (
+            self.forms if len(self.forms.length) == len(self.row) else self.forms.part(slice(len(self.row)))
+        )
+
+    @property
+    def respellings(self) -> Spellings:
+        return self.forms.part(slice(len(self.row), None))
+
+    @property
+    def respelled(self) -> Ids:
+        """The name of each of the `respellings`."""
+        return (self.row >= len(self.row)).nonzero()[0]
 
     def take(self, ids: Ids) -> "Heard":
-        return Heard._make(array.take(ids) for array in self)
+        heard, row = self.row.take(ids), np.arange(len(ids))
+        if len(respelled := (heard != ids).nonzero()[0]):
+            row[respelled] = len(ids) + np.arange(len(respelled))
+            ids = np.concatenate([ids, heard[respelled]])
+        return Heard(self.forms.take(ids), row)
 
     def signatures(self) -> Hashes:
         """Those of the respellings, as `candidates.postings` of the names."""
-        ids = np.flatnonzero(self.differs).astype(np.uint64)
-        if not len(ids):
-            return ids
-        return candidates.renumbered(candidates.sound_signatures(Spellings.of(_decoded(self.text[ids]))), ids)
-
-
-def _decoded(texts: NDArray[np.bytes_]) -> list[str]:
-    return b" ".join(texts.tolist()).decode().split(" ")
-
-
-class Names(Protocol):
-    """What hearing needs of `Terms`."""
-
-    @property
-    def text(self) -> NDArray[np.bytes_]: ...
-    @property
-    def spellings(self) -> Spellings: ...
-    @property
-    def heard(self) -> Heard: ...
+        if not len(ids := self.respelled):
+            return np.zeros(0, np.uint64)
+        return candidates.renumbered(candidates.sound_signatures(self.respellings), ids)
 
 
 class Closer(NamedTuple):
-    """The pairs that sound more alike than they look, and for each side whether it takes its respelling."""
+    """The pairs that sound more alike than they look, and the rows of `Heard.forms` in which they do."""
 
     pair: Ids
-    left: Flags
-    right: Flags
+    left: Ids
+    right: Ids
 
 
-_NONE_CLOSER = Closer(np.zeros(0, np.intp), *np.zeros((2, 0), bool))
+@Vectorized
+def _hear(left: Bits, a: Array, x: Array, right: Bits, b: Array, y: Array, closer: Array) -> None:
+    """The rows `x` and `y` are a and b as heard. Each is set back where its name is better taken as written."""
+    for pair in each(len(a)):
+        ours, ours_heard = bits_at(left, a[pair]), bits_at(left, x[pair])
+        theirs, theirs_heard = bits_at(right, b[pair]), bits_at(right, y[pair])
+        one, other = unlikeness(ours_heard, theirs), unlikeness(ours, theirs_heard)
+        both, written = unlikeness(ours_heard, theirs_heard), unlikeness(ours, theirs)
+        closer[pair] = np.minimum(np.minimum(one, other), both) <= np.minimum(written - CLOSER, SOUND_ALIKE)
+        # A tie takes both respellings, so that the order of the two names never matters.
+        x[pair] = choose(other < np.minimum(one, both), a[pair], x[pair])
+        y[pair] = choose(one < np.minimum(other, both), b[pair], y[pair])
 
 
-def _bits(names: Names, ids: Ids) -> Hashes:
-    """As [of letters or of their pairs, written or heard, name]."""
-    forms = names.spellings, names.heard
-    return np.array(
-        [[form.letter_bits.take(ids) for form in forms], [form.pair_bits.take(ids) for form in forms]]
-    )
-
-
-def closer_by_ear(left: Names, a: Ids, right: Names, b: Ids) -> Closer:
+def closer_by_ear(left: Heard, a: Ids, right: Heard, b: Ids) -> Closer:
     """One name may be as the clerk heard it already, though it has a cue, so each is tried both ways."""
-    pair = np.flatnonzero(left.heard.differs.take(a) | right.heard.differs.take(b))
-    if not len(pair):
-        return _NONE_CLOSER
-    a, b = a.take(pair), b.take(pair)
-    # As [written or heard on the left, the same on the right, pair].
-    ours, theirs = _bits(left, a), _bits(right, b)
-    (written, other), (one, both) = candidates.unlikeness(*ours[:, :, None], *theirs[:, None])
-    best = np.minimum(np.minimum(one, other), both)
-    kept = np.flatnonzero(best <= np.minimum(written - CLOSER, SOUND_ALIKE))
-    if not len(kept):
-        return _NONE_CLOSER
-    one, other, both = one[kept], other[kept], both[kept]
-    # A tie takes both respellings, so that the order of the two names never matters.
-    return Closer(
-        pair[kept],
-        ~(other < np.minimum(one, both)) & left.heard.differs[a[kept]],
-        ~(one < np.minimum(other, both)) & right.heard.differs[b[kept]],
-    )
-
-
-def by_ear(
-    left: Names, a: Ids, right: Names, b: Ids
-) -> tuple[Ids, tuple[Spellings, Ids, Spellings, Ids] | None]:
-    """The pairs that sound more alike than they look, and those pairs as they sound, for a judge."""
-    pair, *respelled = closer_by_ear(left, a, right, b)
-    if not len(pair):
-        return pair, None
-    texts = [
-        np.where(heard, names.heard.text[ids], names.text[ids])
-        for names, ids, heard in zip((left, right), (a[pair], b[pair]), respelled, strict=True)
-    ]
-    numbers: dict[str, int] = {}
-    places = np.array([numbers.setdefault(text, len(numbers)) for text in _decoded(np.concatenate(texts))])
-    sounds = Spellings.of(list(numbers))
-    return pair, (sounds, places[: len(pair)], sounds, places[len(pair) :])
+    x, y = left.row.take(a), right.row.take(b)
+    if not len(pair := ((x != a) | (y != b)).nonzero()[0]):
+        return Closer(pair, pair, pair)
+    x, y, closer = x.take(pair), y.take(pair), np.empty(len(pair), bool)
+    _hear(left.forms.bits, as_places(a.take(pair)), x, right.forms.bits, as_places(b.take(pair)), y, closer)
+    return Closer(pair[closer], x[closer], y[closer])

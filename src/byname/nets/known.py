@@ -45,7 +45,6 @@ def derive_known(field: str) -> Arrays:
     special = written.set(written == names["text"].str.to_titlecase(), "").cast(pl.Binary).to_list()
     spellings = Spellings.of(texts)
     heard = Heard.of(spellings, np.ones(len(texts), bool))
-    foreign = np.flatnonzero(heard.differs).astype(np.int32)
     hubs = names["text"].is_in(shipped.hubs(field)["text"].implode()).arg_true().to_numpy()
     return {
         "hubs": hubs,
@@ -54,9 +53,9 @@ def derive_known(field: str) -> Arrays:
         "written": np.array(special),
         "letters": spellings.letter_bits,
         "pairs": spellings.pair_bits,
-        "heard": foreign,
-        "heard_letters": heard.letter_bits[foreign],
-        "heard_pairs": heard.pair_bits[foreign],
+        "heard": heard.respelled.astype(np.int32),
+        "heard_letters": heard.respellings.letter_bits,
+        "heard_pairs": heard.respellings.pair_bits,
     }
 
 
@@ -90,14 +89,11 @@ def _is_many(queries: Terms) -> bool:
 def _near(queries: Terms, field: str, region: str | None) -> Flags:
     """Which of the known names could be neighbours of a few queries."""
     names, listed = known(field), anchors(field, region, None)
-    near = candidates.sifted(queries.spellings, names["letters"], names["pairs"], candidates.BROAD)
+    written, respelled = (names["letters"], names["pairs"]), (names["heard_letters"], names["heard_pairs"])
+    near = candidates.sifted(queries.spellings, written, candidates.BROAD)
     # What a clerk wrote may be far from the name in its own spelling.
-    heard = Spellings.of(queries.heard.text[queries.heard.differs].astype(str).tolist())
-    near |= candidates.sifted(heard, names["letters"], names["pairs"], SOUND_ALIKE)
-    for forms in (queries.spellings, heard):
-        near[names["heard"]] |= candidates.sifted(
-            forms, names["heard_letters"], names["heard_pairs"], SOUND_ALIKE
-        )
+    near |= candidates.sifted(queries.heard.respellings, written, SOUND_ALIKE)
+    near[names["heard"]] |= candidates.sifted(queries.heard.forms, respelled, SOUND_ALIKE)
     wanted = queries.readings.standard[queries.readings.strength > 0]
     related = find(names["text"], listed.text[np.isin(listed.readings.standard, wanted).any(1)])
     near[related[related >= 0]] = True

@@ -159,7 +159,7 @@ class Lexicon:
         heard = queries.heard.signatures()
         for wanted, listed in ((spelled, self.sounds), (heard, self.signatures), (heard, self.sounds)):
             for a, b in candidates.sharing(wanted, listed):
-                closer = closer_by_ear(queries, a, self.terms, b).pair
+                closer = closer_by_ear(queries.heard, a, self.terms.heard, b).pair
                 yield a[closer], b[closer]
         if within >= candidates.HOPELESS:
             yield from candidates.starting_alike(queries.spellings, names, *self._by_letter)

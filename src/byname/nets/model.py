@@ -12,49 +12,63 @@ from byname import data
 from byname.arrays import Floats, Ids
 from byname.errors import BynameError
 from byname.files import PathLike, replacing
+from byname.kernel import Array, Vectorized, as_places, bit_counts, each, take
+from byname.nets.candidates import bits_at
 from byname.nets.edits import COST_STEPS, TABLE_SIZE, EditCosts, difference
-from byname.nets.spellings import Spellings
+from byname.nets.spellings import WIDTH, Spellings
 
 FORMAT = 1
 SHIPPED = data.FOLDER / "nets" / "spelling.npz"
 FIELDS = ("given", "surname")
 # Pairs are judged this many at a time, so that their features stay in the processor's cache.
-BATCH = 1 << 15
+BATCH = 25_000
 # The network takes this many blocks of this many pairs at a time. BLAS would share a larger block among threads of
 # its own, which costs more than it saves.
 BLOCKS, BLOCK = 8, 128
-# Up to this many pairs, copying them together costs less than a second call.
-FEW_PAIRS = 2000
+# What `features` gives for each pair.
+FEATURES = 19
 
-# Two vocabularies, each with its name in every pair.
-NamePairs = tuple[Spellings, Ids, Spellings, Ids]
+_LOG_LENGTH = np.log1p(np.arange(WIDTH, dtype=np.int16))
+
+
+@Vectorized
+def _describe(left: Array, a: Array, right: Array, b: Array, differ: Array, seen: Array) -> None:
+    """Fill in all features but the first."""
+    (left_length, left_hashes, left_outlines, left_bits), (start, end, ours, theirs) = left, differ
+    right_length, right_hashes, right_outlines, right_bits = right
+    for pair in each(len(a)):
+        x, y = a[pair], b[pair]
+        lengths = take(left_length, x), take(right_length, y)
+        shorter = np.minimum(*lengths)
+        seen[1, pair], seen[2, pair] = take(_LOG_LENGTH, shorter), take(_LOG_LENGTH, np.maximum(*lengths))
+        seen[3, pair], seen[4, pair] = np.minimum(start[pair], 5), np.minimum(end[pair], 5)
+        seen[5, pair], seen[6, pair] = start[pair] == 0, end[pair] == 0
+        seen[7, pair], seen[8, pair] = (
+            np.minimum(ours[pair], theirs[pair]),
+            np.maximum(ours[pair], theirs[pair]),
+        )
+        # One name starts the other, or is the other with a run of letters left out.
+        seen[9, pair], seen[10, pair] = start[pair] == shorter, start[pair] + end[pair] == shorter
+        # The same sound, skeleton and shape; the same first sound.
+        for outline in range(1, 4):
+            seen[10 + outline, pair] = take(left_hashes[outline:], 4 * x) == take(
+                right_hashes[outline:], 4 * y
+            )
+        seen[14, pair] = take(left_outlines[1:], 3 * WIDTH * x) == take(right_outlines[1:], 3 * WIDTH * y)
+        # The letters, and the letter pairs, that only one has and that both have.
+        one, other = bits_at(left_bits, x), bits_at(right_bits, y)
+        seen[15, pair], seen[16, pair] = bit_counts(one[0] ^ other[0]), bit_counts(one[1] ^ other[1])
+        seen[17, pair], seen[18, pair] = bit_counts(one[0] & other[0]), bit_counts(one[1] & other[1])
 
 
 def features(costs: EditCosts, left: Spellings, a: Ids, right: Spellings, b: Ids) -> Floats:
     """What a judge sees of each pair, as [feature, pair]; the same for (a, b) as for (b, a)."""
+    a, b, seen = as_places(a), as_places(b), np.empty((FEATURES, len(a)), np.float32)
     differ = difference(left, a, right, b)
-    lengths = left.length.take(a), right.length.take(b)
-    shorter, longer = np.minimum(*lengths), np.maximum(*lengths)
-    letters = left.letter_bits.take(a), right.letter_bits.take(b)
-    pairs = left.pair_bits.take(a), right.pair_bits.take(b)
-    rows = [
-        costs.distance(left, a, right, b, differ) / np.float32(COST_STEPS),
-        np.log1p(shorter),
-        np.log1p(longer),
-        np.minimum(differ.start, 5),
-        np.minimum(differ.end, 5),
-        differ.start == 0,
-        differ.end == 0,
-        np.minimum(differ.left, differ.right),
-        np.maximum(differ.left, differ.right),
-        differ.start == shorter,
-        differ.start + differ.end == shorter,
-        *(left.hashes.take(a, 0) == right.hashes.take(b, 0)).T[1:],
-        left.outlines[a, 0, 1] == right.outlines[b, 0, 1],
-        *(np.bitwise_count(x ^ y) for x, y in (letters, pairs)),
-        *(np.bitwise_count(x & y) for x, y in (letters, pairs)),
-    ]
-    return np.array(rows, np.float32)
+    seen[0] = costs.distance(left, a, right, b, differ) / np.float32(COST_STEPS)
+    ours, theirs = ((own.length, own.hashes.ravel(), own.outlines.ravel(), own.bits) for own in (left, right))
+    _describe(ours, a, theirs, b, tuple(differ), seen)
+    return seen
 
 
 @dataclass(frozen=True)
@@ -78,17 +92,6 @@ class Judge:
             seen = seen if more is None else np.concatenate([seen, more[:, part]], dtype=np.float32)
             odds[part] = self._network(seen)
         return odds + self.output_bias
-
-    def log_odds_of_both(self, written: NamePairs, heard: NamePairs) -> tuple[Floats, Floats]:
-        """For pairs as they are written, and for other pairs within one vocabulary of respellings."""
-        (left, a, right, b), (sounds, x, _, y) = written, heard
-        if len(left.length) + len(a) + len(x) > FEW_PAIRS:
-            return self.log_odds(*written), self.log_odds(*heard)
-        names = Spellings.concat([sounds, left, right.take(b)])
-        ours = np.concatenate([x, len(sounds.length) + a])
-        theirs = np.concatenate([y, np.arange(len(names.length) - len(b), len(names.length))])
-        odds = self.log_odds(names, ours, names, theirs)
-        return odds[len(x) :], odds[: len(x)]
 
     @cached_property
     def _layer(self) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from byname.arrays import Flags, Floats, Ids
 from byname.files import PathLike
-from byname.nets.hearing import by_ear
+from byname.nets.hearing import closer_by_ear
 from byname.nets.kinds import Kind
 from byname.nets.model import load_model
 from byname.nets.spellings import Spellings
@@ -88,11 +88,9 @@ def probability(
     judge = load_model(field, model).label
     more = context(left, a, right, b)
     chance = _chance(judge.log_odds(left.spellings, a, right.spellings, b, more))
-    heard, sounds = by_ear(left, a, right, b)
-    if sounds:
-        chance[heard] = np.maximum(
-            chance[heard], RIGHT_LANGUAGE * _chance(judge.log_odds(*sounds, more[:, heard]))
-        )
+    heard, x, y = closer_by_ear(left.heard, a, right.heard, b)
+    by_ear = _chance(judge.log_odds(left.heard.forms, x, right.heard.forms, y, more[:, heard]))
+    chance[heard] = np.maximum(chance[heard], RIGHT_LANGUAGE * by_ear)
     listed, rarer = _listed(left, a, right, b), np.minimum(left.readings.share[a], right.readings.share[b])
     np.maximum(chance, LISTED * (listed & (weight > PLAUSIBLE)), out=chance)
     apart = (rarer > COMMON) & (weight < PLAUSIBLE)
@@ -129,9 +127,8 @@ def are_variants(
     its_own = right.readings.share[b] > COMMON
     held = right.share[b] * 2 ** weight.astype(float)
     least = _least_chance(left.spellings, a, right.spellings, b)
-    heard, sounds = by_ear(left, a, right, b)
-    if sounds:
-        least[heard] = np.minimum(least[heard], _least_chance(*sounds))
+    heard, x, y = closer_by_ear(left.heard, a, right.heard, b)
+    least[heard] = np.minimum(least[heard], _least_chance(left.heard.forms, x, right.heard.forms, y))
     least = np.maximum(least, np.select([held < SELDOM, its_own], [SUREST, SURE], PROBABLE))
     least[joined] = PROBABLE
     least[_man_and_woman(left, a, right, b, kind)] = np.inf

@@ -40,7 +40,7 @@ def _forms_near(names: Spellings, field: str) -> tuple[Ids, Spellings, Hashes]:
         return _all_forms(field)
     known = anchors(field, None, None)
     return _signed(
-        candidates.sifted(names, known.letter_bits, known.pair_bits, candidates.CLOSE).nonzero()[0], field
+        candidates.sifted(names, (known.letter_bits, known.pair_bits), candidates.CLOSE).nonzero()[0], field
     )
 
 
@@ -81,9 +81,9 @@ def _through_guessed_nicknames(readings: Readings, texts: Sequence[str], ids: Id
 
 def _through_endings(readings: Readings, texts: Sequence[str], region: str | None) -> None:
     """Give each gendered or patronymic surname its base."""
-    if len(texts) <= candidates.FEW and not any(map(may_be_inflected, texts)):
+    if not (ids := [name for name, text in enumerate(texts) if may_be_inflected(text)]):
         return
-    names = pl.DataFrame({"text": texts}, schema={"text": pl.String}).with_row_index("name")
+    names = pl.DataFrame({"name": ids, "text": [texts[name] for name in ids]})
     bases = inflection_bases(names["text"], region=region).select("text", "base").unique()
     found = names.join(bases, on="text").sort("name", "base")
     found = found.with_columns(

@@ -1,6 +1,6 @@
 """A vocabulary as arrays: each name's letters and outlines, in the form that the spelling model reads."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -21,6 +21,8 @@ ALPHABET = 27
 
 Letters = NDArray[np.uint8]
 Hashes = NDArray[Any]
+# `letter_bits` and `pair_bits`; see `Spellings`.
+Bits = tuple[Hashes, Hashes]
 
 _CODES = np.zeros(256, np.uint8)
 _CODES[ord("a") : ord("z") + 1] = _CODES[ord("A") : ord("Z") + 1] = np.arange(1, ALPHABET)
@@ -66,7 +68,7 @@ def _letters(names: bytes) -> Letters:
     return letters
 
 
-def _bits(letters: Letters) -> tuple[Hashes, Hashes]:
+def _bits(letters: Letters) -> Bits:
     used = np.ascontiguousarray(letters[:, : np.count_nonzero(letters.any(0)) + 2].T)
     pairs = used[:-1] * np.uint16(ALPHABET) + used[1:]
     return np.bitwise_or.reduce(_LETTER_BIT.take(used)), np.bitwise_or.reduce(_PAIR_BIT.take(pairs))
@@ -83,7 +85,7 @@ def texts_of(letters: Letters) -> NDArray[np.bytes_]:
     return _CHARACTERS.take(letters[:, 1:]).view(f"S{WIDTH - 1}")[:, 0]
 
 
-def bits_of(texts: Sequence[str]) -> tuple[Hashes, Hashes]:
+def bits_of(texts: Sequence[str]) -> Bits:
     """`letter_bits` and `pair_bits` alone, which cost a fraction of the rest."""
     return _bits(_letters(_joined(texts)))
 
@@ -112,18 +114,35 @@ class Spellings(NamedTuple):
         parts = (names, sounds, _outline(sounds, "skeleton"), _outline(names, "shape"), mirrored)
         rows = _letters(b"".join(parts)).reshape(len(parts), len(texts), WIDTH)
         letters = rows[0].copy()
-        return cls(
-            letters,
-            rows[4, ::-1].copy(),
-            (letters > 0).sum(1, dtype=np.int16),
-            rows[1:4].swapaxes(0, 1).copy(),
-            (rows[:4] @ POWERS).T.copy(),
-            *_bits(letters),
+        return cls.read_only(
+            [
+                letters,
+                rows[4, ::-1].copy(),
+                (letters > 0).sum(1, dtype=np.int16),
+                rows[1:4].swapaxes(0, 1).copy(),
+                (rows[:4] @ POWERS).T.copy(),
+                *_bits(letters),
+            ]
         )
 
     @classmethod
+    def read_only(cls, arrays: Iterable[NDArray[Any]]) -> "Spellings":
+        """As those of an opened index are, so that kernels are compiled for one type of array."""
+        spellings = cls._make(arrays)
+        for array in spellings:
+            array.setflags(write=False)
+        return spellings
+
+    @classmethod
     def concat(cls, each: Sequence["Spellings"]) -> "Spellings":
-        return cls._make(map(np.concatenate, zip(*each, strict=True)))
+        return cls.read_only(map(np.concatenate, zip(*each, strict=True)))
+
+    @property
+    def bits(self) -> Bits:
+        return self.letter_bits, self.pair_bits
+
+    def part(self, rows: slice) -> "Spellings":
+        return Spellings._make(array[rows] for array in self)
 
     def take(self, ids: NDArray[np.integer]) -> "Spellings":
-        return Spellings._make(array.take(ids, 0) for array in self)
+        return Spellings.read_only(array.take(ids, 0) for array in self)

@@ -26,7 +26,6 @@ OWN_RIGHT = 2.0
 
 # The fields that are plain arrays come first, and then those that are tuples of them.
 _FLAT = 6
-_PARTS: dict[str, Any] = {"spellings": Spellings, "readings": Readings, "heard": Heard}
 
 
 @cache
@@ -67,6 +66,7 @@ class Terms(NamedTuple):
     reading_bits: Hashes
     # For a particle that stands alone as a surname, the ratio for its being any name that it starts; otherwise 0.
     cut: Floats
+    # The first rows of `heard.forms`.
     spellings: Spellings
     readings: Readings
     heard: Heard
@@ -99,7 +99,9 @@ class Terms(NamedTuple):
         bits = (readings.strength > 0).astype(np.uint64) << (readings.standard >> np.uint64(58))
         text, heard = np.array(texts, TEXT), Heard.of(spellings, ~wild)
         cut = _cut_short(text, share, readings.share) if field == "surname" else np.zeros_like(share)
-        return cls(text, share, initial, wild, np.bitwise_or.reduce(bits, 1), cut, spellings, readings, heard)
+        return cls(
+            text, share, initial, wild, np.bitwise_or.reduce(bits, 1), cut, heard.written, readings, heard
+        )
 
     def count_abbreviations_in_full(self) -> None:
         """Let each abbreviation be as common as the name that it stands for is among these.
@@ -114,16 +116,20 @@ class Terms(NamedTuple):
         np.maximum.at(self.share, name, in_full * self.readings.strength[name, slot])
 
     def take(self, ids: Ids) -> "Terms":
-        flat = (array.take(ids) for array in self[:_FLAT])
-        return Terms._make([*flat, self.spellings.take(ids), self.readings.take(ids), self.heard.take(ids)])
+        flat, heard = (array.take(ids) for array in self[:_FLAT]), self.heard.take(ids)
+        return Terms._make([*flat, heard.written, self.readings.take(ids), heard])
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Every array by name, for storing."""
         own: dict[str, Any] = dict(zip(self._fields[:_FLAT], self[:_FLAT], strict=True))
-        parts = {part: getattr(self, part)._asdict() for part in _PARTS}
-        return own | {f"{part}.{name}": array for part in parts for name, array in parts[part].items()}
+        parts = {"spellings": self.heard.forms._asdict(), "readings": self.readings._asdict()}
+        named = {f"{part}.{name}": array for part in parts for name, array in parts[part].items()}
+        return own | named | {"heard": self.heard.row}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> "Terms":
-        parts = (kind(*(arrays[f"{part}.{name}"] for name in kind._fields)) for part, kind in _PARTS.items())
-        return cls._make([*(arrays[name] for name in cls._fields[:_FLAT]), *parts])
+        heard = Heard(
+            Spellings._make(arrays[f"spellings.{name}"] for name in Spellings._fields), arrays["heard"]
+        )
+        readings = Readings._make(arrays[f"readings.{name}"] for name in Readings._fields)
+        return cls._make([*(arrays[name] for name in cls._fields[:_FLAT]), heard.written, readings, heard])

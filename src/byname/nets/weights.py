@@ -27,7 +27,7 @@ from byname.arrays import Flags, Floats, Ids, best_of_runs, find
 from byname.files import PathLike
 from byname.nets import candidates
 from byname.nets.edits import difference
-from byname.nets.hearing import by_ear, closer_by_ear
+from byname.nets.hearing import closer_by_ear
 from byname.nets.kinds import Kind
 from byname.nets.model import load_model
 from byname.nets.population import MISWRITTEN
@@ -191,13 +191,11 @@ def weigh(
     judge, odds = load_model(field, model).affinity, np.full(len(a), -np.inf, np.float32)
     unlike = candidates.unlikeness_of(left.spellings, a, right.spellings, b)
     near = np.flatnonzero((unlike <= candidates.HOPELESS) & ~initial)
-    written = left.spellings, a[near], right.spellings, b[near]
-    heard, sounds = by_ear(left, a, right, b)
-    if sounds:
-        odds[near], as_heard = judge.log_odds_of_both(written, sounds)
-        odds[heard] = np.maximum(odds[heard], as_heard + log(BY_EAR))
-    else:
-        odds[near] = judge.log_odds(*written)
+    heard = closer_by_ear(left.heard, a, right.heard, b)
+    x, y = np.concatenate([a.take(near), heard.left]), np.concatenate([b.take(near), heard.right])
+    judged = judge.log_odds(left.heard.forms, x, right.heard.forms, y)
+    odds[near] = judged[: len(near)]
+    odds[heard.pair] = np.maximum(odds[heard.pair], judged[len(near) :] + log(BY_EAR))
     near = np.flatnonzero(np.isfinite(odds) & ~initial)
     odds = odds[near]
     local = np.minimum(_concentration(left, a[near]), _concentration(right, b[near]))
@@ -254,7 +252,7 @@ def refine(kind: Kinds, left: Terms, a: Ids, right: Terms, b: Ids) -> Kinds:
     # What the catalog lists, or a language's sounds explain, was written so on purpose.
     misread &= ~(left.readings.catalogued[a] & right.readings.catalogued[b])
     if (misread := misread & spelled).any():
-        misread[closer_by_ear(left, a, right, b).pair] = False
+        misread[closer_by_ear(left.heard, a, right.heard, b).pair] = False
     # A contraction is far rarer than the name that it shortens: John is none of Johnson.
     rarer = (
         left.readings.share[a] * CONTRACTED < right.readings.share[b],

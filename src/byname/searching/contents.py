@@ -34,7 +34,7 @@ from byname.searching.postings import Postings
 from byname.searching.sources import Source
 
 # Raise this when the code changes what a lexicon's or the postings' arrays mean.
-_DERIVATION = 3
+_DERIVATION = 4
 
 
 @cache

@@ -9,7 +9,7 @@ from scipy import optimize, sparse, special
 from byname.arrays import Floats, Ids
 from byname.errors import import_extra
 from byname.nets import edits
-from byname.nets.edits import EditCosts
+from byname.nets.edits import BIGRAM, GAP, LETTER, SETTING, EditCosts
 from byname.nets.spellings import ALPHABET, Spellings
 
 # Alignments hardly change after this many rounds.
@@ -28,8 +28,8 @@ def multiple_edits(names: Spellings, a: Ids, b: Ids) -> list[tuple[int, int]]:
     small = (np.minimum(differ.left, differ.right) >= 1) & (np.maximum(differ.left, differ.right) == 2)
     units = []
     for ids, length in ((a, differ.left), (b, differ.right)):
-        side = edits.side(names, ids[small], differ.start[small], 2)
-        units.append(np.where(length[small] == 1, side.letter[0], side.bigram[1]))
+        first, second = (names.letters[ids[small], differ.start[small] + at].astype(int) for at in (1, 2))
+        units.append(np.where(length[small] == 1, first, first * ALPHABET + second))
     counts = Counter(zip(np.minimum(*units).tolist(), np.maximum(*units).tolist(), strict=True))
     swaps = {(x * ALPHABET + y, y * ALPHABET + x) for y in range(1, ALPHABET) for x in range(1, y)}
     return sorted(swaps | {pair for pair, count in counts.items() if count >= MIN_EXAMPLES})
@@ -93,16 +93,22 @@ def edits_used(costs: EditCosts, names: Spellings, a: Ids, b: Ids) -> sparse.csr
     """How often each pair's cheapest alignment uses each entry of the cost table."""
     differ = edits.difference(names, a, names, b)
     pairs, used = [], []
-    for batch in edits.batches(differ):
+    for batch in np.array_split(edits.by_size(differ), len(a) // edits.BATCH + 1):
         i, j = differ.left[batch].astype(int), differ.right[batch].astype(int)
-        left = edits.side(names, a[batch], differ.start[batch], max(i.max(), 2))
-        right = edits.side(names, b[batch], differ.start[batch], max(j.max(), 2))
-        grid, entries = costs.grid(left, right), edits.edit_entries(left, right)
+        _, left, right, grid = costs.align(names, a[batch], names, b[batch], differ.take(batch), edits.BATCH)
         while len(k := np.flatnonzero(i + j)):
             at_i, at_j = i[k], j[k]
-            steps = {(1, 0): left.gap[at_i - 1, k], (0, 1): right.gap[at_j - 1, k]}
-            for (di, dj), entry in entries.items():
-                steps[di, dj] = entry[np.maximum(at_i - di, 0), np.maximum(at_j - dj, 0), k]
+            ours, theirs = left[:, at_i - 1, k], right[:, at_j - 1, k]
+            # By how many letters of each side the last edit takes, its entry; the first where it cannot be.
+            steps = {
+                (1, 0): ours[GAP],
+                (0, 1): theirs[GAP],
+                (1, 1): edits.replacement_entry(ours[SETTING], theirs[SETTING]),
+                (1, 2): edits.multiple_entry(ours[LETTER], theirs[BIGRAM]),
+                (2, 1): edits.multiple_entry(ours[BIGRAM], theirs[LETTER]),
+                (2, 2): edits.multiple_entry(ours[BIGRAM], theirs[BIGRAM]),
+            }
+            steps = {(di, dj): entry * ((at_i >= di) & (at_j >= dj)) for (di, dj), entry in steps.items()}
             fits = [
                 (at_i >= di)
                 & (at_j >= dj)
