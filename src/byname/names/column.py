@@ -34,6 +34,8 @@ OWNER, FIELD, ROLE = pl.Enum(_OWNERS), pl.Enum(_FIELDS), pl.Enum(_ROLES)
 
 # Up to this many words, looking up each is quicker than making a frame of the whole table.
 FEW_WORDS = 1000
+# The arithmetic on so many rows stays within a core's cache.
+BATCH_ROWS = 16_384
 
 _WRITTEN = ("given", "surname", "patronymic", "byname")
 # What stands before a token in a text. The first, which no token holds, opens the text.
@@ -106,16 +108,24 @@ def parse_distinct(cells: pl.Series, *, field: str | None, regions: pl.Series | 
 
 def pieces_of_rows(columns: list[DistinctNames]) -> pl.DataFrame:
     """The pieces of each row's names, row by row. Within a row they stand in the order of the `columns`."""
-    height, offset = len(columns[0].numbers), 0
-    firsts, counts = np.empty((2, height, len(columns)), np.int32)
-    for at, (written, (_, pieces), numbers) in enumerate(columns):
-        sizes = np.bincount(pieces["cell"].to_numpy(), minlength=len(written)).astype(np.int32)
-        firsts[:, at] = (sizes.cumsum(dtype=np.int32) - sizes + offset)[numbers.to_numpy()]
-        counts[:, at] = sizes[numbers.to_numpy()]
-        offset += pieces.height
-    rows = np.arange(height, dtype=np.uint32).repeat(sum(counts.T))
-    every = pl.concat([names.parsed.pieces.drop("cell") for names in columns], rechunk=True)
-    return every[spread(firsts.ravel(), counts.ravel())].insert_column(0, pl.Series("cell", rows))
+    every = pl.concat([names.parsed.pieces for names in columns], rechunk=True)
+    sizes = [
+        np.bincount(pieces["cell"].to_numpy(), minlength=len(written)) for written, (_, pieces), _ in columns
+    ]
+    counts = np.concatenate(sizes)
+    firsts, offsets = counts.cumsum() - counts, np.cumsum([0, *map(len, sizes[:-1])])
+    rows, places = [np.zeros(0, np.uint32)], [np.zeros(0, np.uint32)]
+    for start in range(0, len(columns[0].numbers), BATCH_ROWS):
+        name = (
+            np.stack([names.numbers.slice(start, BATCH_ROWS).to_numpy() for names in columns], axis=1)
+            + offsets
+        )
+        count = counts[name]
+        rows.append(np.arange(start, start + len(name), dtype=np.uint32).repeat(sum(count.T)))
+        places.append(spread(firsts[name].ravel(), count.ravel()).astype(np.uint32))
+    return every.drop("cell")[np.concatenate(places)].insert_column(
+        0, pl.Series("cell", np.concatenate(rows))
+    )
 
 
 def _numbered_with_blank(cells: pl.Series) -> tuple[pl.Series, pl.Series]:

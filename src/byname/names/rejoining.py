@@ -29,6 +29,12 @@ def _particles() -> dict[str, bool]:
     }
 
 
+@cache
+def _written_particles() -> pl.Series:
+    cases = [form for key in _particles() for form in (key, key.title(), key.upper())]
+    return pl.Series([*cases, *(f"{form}." for form in cases)]).implode()
+
+
 @lru_cache(maxsize=10_000)
 def _is_stem(particle: str, word: str) -> bool:
     """Whether the word is the rest of the surname. After a particle that is a name too, both signs must say so."""
@@ -38,8 +44,9 @@ def _is_stem(particle: str, word: str) -> bool:
 
 def rejoined(given: pl.Series, surname: pl.Series) -> tuple[pl.Series, pl.Series]:
     """The two columns, with each surname that is a bare particle given back its stem from the given names."""
-    cases = [form for key in _particles() for form in (key, key.title(), key.upper())]
-    rows = surname.is_in([*cases, *(f"{form}." for form in cases)]).arg_true()
+    rows = surname.is_in(_written_particles()).arg_true()
+    if rows.is_empty():
+        return given, surname
     keys = surname.gather(rows).str.to_lowercase().str.strip_chars_end(".")
     words = given.gather(rows).str.extract(r"^(\p{L}+)(?: |$)").fill_null("")
     cut = pl.Series([_is_stem(*pair) for pair in zip(keys, words, strict=True)], dtype=pl.Boolean)

@@ -8,7 +8,7 @@ from byname.distinct import gathered
 from byname.records.facts import facts_of, regions_of, stated
 from byname.records.model import Records
 from byname.records.roles import SELF
-from byname.records.rows import first_places, in_order, marked, places_of, row_numbers, taken
+from byname.records.rows import first_places, in_order, kept, marked, places_of, row_numbers, taken
 from byname.records.schemas import FACTS, MENTIONS, NAMES, TIES, frame_of
 from byname.records.surnames import with_implied_surnames
 
@@ -151,7 +151,7 @@ def _with_relatives_in_names(found: Found) -> Found:
     return replace(
         found,
         mentions=mentions,
-        pieces=pl.concat([found.pieces.filter(is_own), pieces]),
+        pieces=pl.concat([kept(found.pieces, is_own), pieces]),
         ties=pl.concat([found.ties, both_ways(pl.concat(ties), mentions["sex"])]),
     )
 

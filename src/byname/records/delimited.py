@@ -53,7 +53,7 @@ def read_delimited(text: str, wanted: Wanted, source: str) -> Table:
         found = find_top(head, wanted)
         lines_above = numbered[found.rows - 1][1] if found.rows else 0
         width = max(map(len, head), default=0) if found.headers is None else len(found.headers)
-        below = text[sum(map(len, top[:lines_above])) :].rstrip("\r\n")
+        below = text[sum(map(len, top[:lines_above])) : _end(text)]
         body = _cells(below, separator, width, source, first_line=wanted.skip + lines_above + 1)
     except csv.Error:
         raise _too_long(source) from None
@@ -82,6 +82,11 @@ def read_delimited(text: str, wanted: Wanted, source: str) -> Table:
             f'{source}: "{word}" looks like a letter in another encoding. Name it, as in --encoding cp850.'
         )
     return table
+
+
+def _end(text: str) -> int:
+    """Where the line breaks at the end begin. Stripping them would copy the text."""
+    return next((end for end in range(len(text), 0, -1) if text[end - 1] not in "\r\n"), 0)
 
 
 def _separator(top: list[str]) -> str:

@@ -1,13 +1,16 @@
 """Making facts from cells: dates, places, ages, and the regions that follow from places."""
 
+from functools import reduce
+from operator import or_
+
 import polars as pl
 
-from byname.distinct import for_each_text, gathered
+from byname.distinct import for_each_text
 from byname.places import resolve_column
 from byname.records.dates import parse_age_column, parse_date_column
 from byname.records.dates.ages import YEAR
 from byname.records.layout import counted
-from byname.records.rows import first_places, marked, places_of, row_numbers
+from byname.records.rows import first_places, kept, marked, places_of, row_numbers
 from byname.records.schemas import FACTS, REGION, frame_of
 
 # A summary shows this many of the values that could not be read.
@@ -31,9 +34,7 @@ def stated(facts: pl.DataFrame, *columns: str) -> pl.DataFrame:
     """The facts that have any of these columns."""
     if any(not facts[name].has_nulls() for name in columns):
         return facts
-    return gathered(
-        facts, facts.select(pl.any_horizontal(pl.col(columns).is_not_null()).arg_true()).to_series()
-    )
+    return kept(facts, reduce(or_, (facts[name].is_not_null() for name in columns)))
 
 
 def unread_note(cells: pl.Series, unread: pl.Series, what: str, source: str) -> list[str]:

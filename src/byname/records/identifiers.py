@@ -6,6 +6,7 @@ Without one, the id is the row number from 1.
 
 import polars as pl
 
+from byname.arrays import distinct
 from byname.errors import BynameError
 from byname.records.cells import as_text, first_known, joined, trimmed_column
 from byname.records.fields import ID_CANDIDATES, Parts
@@ -40,7 +41,7 @@ def table_ids(table: Table, fields: Parts, chosen: Choice, source: str, *, may_g
 
 def _repeated(ids: pl.Series) -> str | None:
     # Different hashes prove different ids, and are quicker to count.
-    if ids.hash().n_unique() == len(ids):
+    if len(distinct(ids.hash().to_numpy())) == len(ids):
         return None
     return next(iter(ids.filter(ids.is_duplicated() & ids.is_not_null())), None)
 

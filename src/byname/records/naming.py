@@ -1,6 +1,8 @@
 """Putting a person's name together from cells."""
 
 from collections.abc import Callable
+from functools import reduce
+from operator import or_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +28,8 @@ PARTS: dict[str, tuple[str | None, str | None]] = {
     "alias": (None, "alias"),
 }
 _WRITTEN = ("given", "surname", "sex", "suffix")
+# Names in these roles are no part of the name as it is shown.
+_APART = ("nickname", "alias")
 LAST_POSITION = 255
 # Columns, each with the one of the `PARTS` that it holds.
 NameColumns = list[tuple[str, pl.Series]]
@@ -71,47 +75,58 @@ def read_names(roles: list[NameColumns], regions: list[pl.Series | None]) -> lis
 
 def _read_names(parts: NameColumns, regions: pl.Series | None) -> Names:
     """The names whose parts are in these columns. Several columns for one field follow one another."""
-    nothing = parts[0][1].clear(len(parts[0][1]))
-    read = column_by_column(lambda column: _read_part(*column, regions), parts, len(nothing))
-    written: dict[str, list[pl.Series]] = {key: [] for key in _WRITTEN}
-    shown: dict[str | None, list[pl.Series]] = {None: [], "given": [], "surname": []}
-    columns: list[DistinctNames] = []
-    fields: set[str | None] = set()
-    for (part, _), (names, cells) in zip(parts, read, strict=True):
-        field, role = PARTS[part]
-        follows = columns and role != "nickname" and (field is None or fields & {field, None})
-        columns.append(_following(names, columns) if follows else names)
-        fields.add(field)
-        for column in cells:
-            (shown[field] if column.name == "shown" else written[column.name]).append(column)
+    height = len(parts[0][1])
+    columns = column_by_column(lambda column: _read_part(*column, regions), parts, height)
+    kinds = [PARTS[part] for part, _ in parts]
 
-    def whole_cells() -> dict[str, pl.Series]:
-        cells = {key: _each_once(written[key] or [nothing]) for key in ("given", "surname")}
-        cells |= {key: first_known(written[key] or [nothing]) for key in ("sex", "suffix")}
-        return cells | {"name": _whole_name(*(_each_once(some or [nothing]) for some in shown.values()))}
+    def cells() -> dict[str, pl.Series]:
+        own = [
+            (field, names) for (field, role), names in zip(kinds, columns, strict=True) if role not in _APART
+        ]
+        every = [names for _, names in own]
+        found = {key: _merged(every, key, _each_once, height) for key in ("given", "surname")}
+        found |= {key: _merged(every, key, first_known, height) for key in ("sex", "suffix")}
+        shown = (
+            _merged([names for field, names in own if field == wanted], "shown", _each_once, height)
+            for wanted in (None, "given", "surname")
+        )
+        return found | {"name": _whole_name(*shown)}
 
     def pieces() -> pl.DataFrame:
-        found = pieces_of_rows(columns).rename({"cell": "row"})
+        placed: list[DistinctNames] = []
+        for (field, role), names in zip(kinds, columns, strict=True):
+            earlier = {field for field, _ in kinds[: len(placed)]}
+            follows = placed and role != "nickname" and (field is None or earlier & {field, None})
+            placed.append(_following(names, placed) if follows else names)
+        found = pieces_of_rows(placed).rename({"cell": "row"})
         return found.with_columns(name=pl.lit(0, pl.UInt16)).select(PIECES.names())
 
-    steps: list[Callable[[], Any]] = [whole_cells, pieces]
-    return Names(*column_by_column(lambda step: step(), steps, len(nothing)))
+    steps: list[Callable[[], Any]] = [cells, pieces]
+    return Names(*column_by_column(lambda step: step(), steps, height))
 
 
-def _read_part(
-    part: str, cells: pl.Series, regions: pl.Series | None
-) -> tuple[DistinctNames, list[pl.Series]]:
-    """A column's names, and those of its `_WRITTEN` and `shown` cells that add to a person's name."""
+def _read_part(part: str, cells: pl.Series, regions: pl.Series | None) -> DistinctNames:
+    """A column's names with the role of its part, and with the cell `shown`: a name as written, if it is one."""
     field, role = PARTS[part]
-    names = _parse(cells, field, regions)
-    parsed, pieces = names.parsed
-    if role:
-        names = names._replace(parsed=ParsedColumn(parsed, with_role(pieces, pl.lit(role, ROLE))))
-    if role in ("nickname", "alias"):
-        return names, []
-    shown = shown_names(names.written.set(~marked(pieces["cell"], parsed.height), None)).alias("shown")
-    said = [column for column in (*(parsed[key] for key in _WRITTEN), shown) if column.count()]
-    return names, [column.gather(names.numbers) for column in said]
+    written, (parsed, pieces), numbers = _parse(cells, field, regions)
+    shown = shown_names(written.set(~marked(pieces["cell"], parsed.height), None)).alias("shown")
+    pieces = with_role(pieces, pl.lit(role, ROLE)) if role else pieces
+    return DistinctNames(written, ParsedColumn(parsed.hstack([shown]), pieces), numbers)
+
+
+def _merged(
+    columns: list[DistinctNames], key: str, merge: Callable[[list[pl.Series]], pl.Series], height: int
+) -> pl.Series:
+    """For each row, the `merge` of its names' cells under `key`. In most rows only one column has such a cell."""
+    said = [(cells, names.numbers) for names in columns if (cells := names.parsed.cells[key]).count()]
+    if not said:
+        return pl.Series(dtype=pl.String).clear(height)
+    (usual, numbers), *others = sorted(said, key=lambda one: -one[0].count() / len(one[0]))
+    found = usual.gather(numbers)
+    if others:
+        rows = reduce(or_, (cells.is_not_null().gather(numbers) for cells, numbers in others)).arg_true()
+        found.scatter(rows, merge([cells.gather(numbers.gather(rows)) for cells, numbers in said]))
+    return found
 
 
 def _following(names: DistinctNames, earlier: list[DistinctNames]) -> DistinctNames:

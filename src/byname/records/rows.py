@@ -52,6 +52,15 @@ def in_order(frames: list[pl.DataFrame], key: str) -> pl.DataFrame:
     return taken(every, every.select(pl.arg_sort_by(key, maintain_order=True)).to_series())
 
 
+def kept(frame: pl.DataFrame, wanted: pl.Series) -> pl.DataFrame:
+    """The rows that are `wanted`. Where nearly all are, nothing is copied."""
+    dropped = (~wanted).arg_true()
+    if len(dropped) * SHORTEST_SLICE >= frame.height:
+        return gathered(frame, wanted.arg_true())
+    gaps = pairwise([-1, *dropped, frame.height])
+    return pl.concat([frame.slice(last + 1, end - last - 1) for last, end in gaps], rechunk=False)
+
+
 def taken(frame: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
     """These rows of `frame`. Where they follow one another but for a few breaks, nothing is copied."""
     breaks = (rows.slice(1) != rows.head(-1) + 1).arg_true() + 1
