@@ -22,6 +22,15 @@ def spread(first: Ids, counts: Ids) -> Ids:
     return positions
 
 
+def spread_with_owners(first: Ids | int, counts: Ids) -> tuple[Ids, Ids]:
+    """Which range each position is of, and `spread`. For short ranges it is quicker than to repeat anything."""
+    ends = counts.cumsum()
+    owners = np.bincount(ends, minlength=1)[:-1].cumsum()
+    positions: Ids = (first - (ends - counts)).take(owners)
+    positions += np.arange(len(positions))
+    return owners, positions
+
+
 def _begins_a_run(values: NDArray[np.generic]) -> Flags:
     new = np.empty(len(values), bool)
     new[:1] = True
@@ -32,6 +41,13 @@ def _begins_a_run(values: NDArray[np.generic]) -> Flags:
 def run_starts(values: NDArray[np.generic]) -> Ids:
     """Where each run of equal values begins."""
     return _begins_a_run(values).nonzero()[0]
+
+
+def run_numbers(values: NDArray[np.generic]) -> Ids:
+    """For each value, the number of its run of equal ones, from 0."""
+    numbers = _begins_a_run(values).cumsum(dtype=np.int32)
+    numbers -= 1
+    return numbers
 
 
 def run_lengths(starts: Ids, size: int) -> Ids:
@@ -90,31 +106,29 @@ def numbered(values: Ids) -> tuple[Ids, Ids]:
     """The distinct values in order, and each value's place among them."""
     order = np.argsort(values)
     ordered = values[order]
-    starts = run_starts(ordered)
     places = np.empty(len(values), np.intp)
-    places[order] = np.arange(len(starts)).repeat(run_lengths(starts, len(values)))
-    return ordered[starts], places
+    places[order] = run_numbers(ordered)
+    return ordered.take(run_starts(ordered)), places
 
 
 def find(ordered: NDArray[Any], wanted: NDArray[Any]) -> Ids:
     """Where each wanted value stands among the ordered ones; -1 where it is absent."""
     if not len(ordered):
         return np.full(len(wanted), -1)
-    if min(len(ordered), len(wanted)) > _CACHED and wanted.ndim == 1:
+    if min(len(ordered), len(wanted)) > _CACHED and wanted.ndim == 1 and (wanted[1:] < wanted[:-1]).any():
         # Searching in order is several times quicker.
         order, places = np.argsort(wanted), np.empty(len(wanted), np.intp)
         places[order] = ordered.searchsorted(wanted.take(order))
     else:
         places = ordered.searchsorted(wanted)
-    places = np.minimum(places, len(ordered) - 1)
-    return np.where(ordered[places] == wanted, places, -1)
+    return np.where(ordered.take(places, mode="clip") == wanted, places, -1)
 
 
 def best_of_runs(groups: Ids, values: Floats | Ids) -> Ids:
     """The position of the first largest value in each run of equal `groups`."""
-    starts = run_starts(groups)
-    if len(starts) == len(groups):
+    if len(starts := run_starts(groups)) == len(groups):
         return starts
-    largest = np.maximum.reduceat(values, starts).repeat(run_lengths(starts, len(values)))
-    winners: Ids = (values == largest).nonzero()[0]
-    return winners[run_starts(groups[winners])]
+    run, largest = run_numbers(groups).astype(np.intp), values.take(starts)
+    np.maximum.at(largest, run, values)
+    winners: Ids = (values == largest.take(run)).nonzero()[0]
+    return winners.take(run_starts(run.take(winners)))

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from byname.arrays import Floats, Ids, best_of_runs
+from byname.evidence.remembering import Weigher
 from byname.nets.kinds import Kind
 from byname.nets.terms import Terms
 from byname.nets.weights import DIFFERENT, DIFFERENT_M, EXACT_M, PARTIAL_M, Kinds
 
 if TYPE_CHECKING:
-    from byname.evidence.pairs import Both, Weigher
+    from byname.evidence.pairs import Both
 
 # How the pieces of two names of one person stand to each other, and how often. Johann Georg is called Georg, and
 # seldom Georg Johann. José García López is often José García, but José López García is another man.
@@ -65,9 +66,9 @@ _LATER_EXCHANGED_BITS = -1.0
 
 
 def agreements(weight: Floats, kind: Kinds, left: Terms, a: Ids, right: Terms, b: Ids) -> Kinds:
-    affinity = weight + np.log2(left.share.take(a) * right.share.take(b)) / 2
-    spelled = np.uint8(DISTANT_SPELLING) - (affinity > SIMILAR) - (affinity > CLOSE)
-    found: Kinds = np.where(kind == Kind.SPELLING, spelled, _AGREEMENT_OF_KIND.take(kind))
+    found, at = _AGREEMENT_OF_KIND.take(kind), np.flatnonzero(kind == Kind.SPELLING)
+    affinity = weight.take(at) + np.log2(left.share.take(a.take(at)) * right.share.take(b.take(at))) / 2
+    found[at] = np.uint8(DISTANT_SPELLING) - (affinity > SIMILAR) - (affinity > CLOSE)
     found[(found == UNLIKE) & (left.initial.take(a) | right.initial.take(b))] = MISFITS
     return found
 
@@ -88,7 +89,7 @@ class Aligned(NamedTuple):
     order: Ids
 
 
-def _weighed(a: Ids, b: Ids, weigher: "Weigher") -> tuple[Floats, Kinds]:
+def _weighed(a: Ids, b: Ids, weigher: Weigher) -> tuple[Floats, Kinds]:
     weight, kind = np.zeros(a.shape, np.float32), np.zeros(a.shape, np.uint8)
     both = np.flatnonzero((a | b) >= 0)
     weight.ravel()[both], kind.ravel()[both] = weigher(a.take(both), b.take(both))
@@ -101,46 +102,64 @@ def _total(weight: Floats) -> Floats:
     return total
 
 
-def align(both: "Both", discount: Floats, weigher: "Weigher") -> Aligned:
+def _best_orders(
+    ours: Ids, theirs: Ids, order_bits: Floats, weigher: Weigher
+) -> tuple[Ids, Ids, Floats, Kinds, Ids]:
+    """For forms as [piece, pair], the best of the `_ALIGNMENTS`: its pieces, their weights and kinds, and its order."""
+    none = np.full((1, ours.shape[1]), -1, np.int32)
+    pieces = [np.concatenate([own, none]) for own in (ours, theirs)]
+    # As [main, second or third pair of pieces, alignment, pair of forms].
+    i, j = pieces[0][_OURS], pieces[1][_THEIRS]
+    crossed = _weighed(pieces[0][_CROSSED[0]], pieces[1][_CROSSED[1]], weigher)
+    weights, kinds = crossed[0][_CROSSING], crossed[1][_CROSSING]
+    filled = (i >= 0) & (j >= 0)
+    # Each alignment needs its main pair; those that only exchange pieces need their second pair too.
+    possible, exchanging = filled[0].copy(), slice(_LATER_EXCHANGED.start, _LEFT_OUT.start)
+    possible[exchanging] &= filled[1, exchanging]
+    possible[_FIRST_EXCHANGED:] &= weights[0, _FIRST_EXCHANGED:] > 0
+    possible[_FIRST_EXCHANGED] &= weights[1, _FIRST_EXCHANGED] > 0
+    orders = np.full(possible.shape, IN_ORDER)
+    orders[_FIRST_EXCHANGED] = EXCHANGED
+    # Theodora Maria against Sofia Theodora leaves a piece over on each side.
+    used = filled.sum(0, dtype=np.int8)
+    orders[_LEFT_OUT] = np.where(used[_LEFT_OUT] < used[_AS_WRITTEN], SHIFTED, FIRST_LEFT_OUT)
+    totals = _total(weights) + order_bits[orders]
+    totals[_LATER_EXCHANGED] += _LATER_EXCHANGED_BITS
+    best, each = np.where(possible, totals, -np.inf).argmax(0), np.arange(ours.shape[1])
+    return (
+        i[:, best, each],
+        j[:, best, each],
+        weights[:, best, each],
+        kinds[:, best, each],
+        orders[best, each],
+    )
+
+
+def _worth_reordering(ours: Ids, theirs: Ids, doubtful: Ids, weigher: Weigher) -> Ids:
+    """Those `doubtful` pairs of forms that have a third piece, or a first that agrees with the other's second."""
+    ours, theirs = ours.take(doubtful, 1), theirs.take(doubtful, 1)
+    crosswise, _ = _weighed(ours[:2], theirs[1::-1], weigher)
+    return doubtful.compress((crosswise.max(0) > 0) | (ours[2] >= 0) | (theirs[2] >= 0))
+
+
+def align(both: "Both", discount: Floats, weigher: Weigher) -> Aligned:
     """Of a pair's forms, which cost `discount`, and of the orders of their pieces, the best one counts."""
     pair, x, y = both.picks
     ours, theirs = both.left.parts.take(x, 1), both.right.parts.take(y, 1)
     weight, kind = _weighed(ours, theirs, weigher)
     compound = (ours[1] >= 0) | (theirs[1] >= 0)
-    order, order_bits = np.where(compound, IN_ORDER, -1), np.log2(ORDER_M[both.left.vocabulary])
+    order, order_bits = compound.astype(np.int8) - 1, np.log2(ORDER_M[both.left.vocabulary])
 
     # Other orders are tried only where pieces in the written order disagree, or only an initial agrees.
-    if len(retry := np.flatnonzero(compound & ((weight.min(0) < 0) | (kind[0] == Kind.INITIAL)))):
-        none = np.full((1, len(retry)), -1, np.int32)
-        pieces = [np.concatenate([own.take(retry, 1), none]) for own in (ours, theirs)]
-        i, j = pieces[0][_OURS], pieces[1][_THEIRS]
-        # Each alignment needs its main pair; those that only exchange pieces need their second pair too.
-        possible = (i[0] >= 0) & (j[0] >= 0)
-        exchanging = slice(_LATER_EXCHANGED.start, _LEFT_OUT.start)
-        possible[exchanging] &= (i[1, exchanging] >= 0) & (j[1, exchanging] >= 0)
-        crossed = _weighed(pieces[0][_CROSSED[0]], pieces[1][_CROSSED[1]], weigher)
-        weights, kinds = (array[_CROSSING] for array in crossed)
-        possible[_FIRST_EXCHANGED:] &= weights[0, _FIRST_EXCHANGED:] > 0
-        possible[_FIRST_EXCHANGED] &= weights[1, _FIRST_EXCHANGED] > 0
-        # Theodora Maria against Sofia Theodora leaves a piece over on each side.
-        shorter = np.minimum((i[:, _AS_WRITTEN] >= 0).sum(0), (j[:, _AS_WRITTEN] >= 0).sum(0))
-        orders = np.full(possible.shape, IN_ORDER)
-        orders[_FIRST_EXCHANGED] = EXCHANGED
-        used = ((i[:, _LEFT_OUT] >= 0) & (j[:, _LEFT_OUT] >= 0)).sum(0)
-        orders[_LEFT_OUT] = np.where(used < shorter, SHIFTED, FIRST_LEFT_OUT)
-        totals = _total(weights) + order_bits[orders]  # type: ignore[arg-type]
-        totals[_LATER_EXCHANGED] += _LATER_EXCHANGED_BITS
-        best, each = np.where(possible, totals, -np.inf).argmax(0), np.arange(len(retry))
-        ours[:, retry], theirs[:, retry] = i[:, best, each], j[:, best, each]
-        weight[:, retry], kind[:, retry], order[retry] = (
-            weights[:, best, each],
-            kinds[:, best, each],
-            orders[best, each],
-        )
+    doubtful = np.flatnonzero(compound & ((weight.min(0) < 0) | (kind[0] == Kind.INITIAL)))
+    if len(doubtful) and len(retry := _worth_reordering(ours, theirs, doubtful, weigher)):
+        reordered = _best_orders(ours.take(retry, 1), theirs.take(retry, 1), order_bits, weigher)
+        for array, better in zip((ours, theirs, weight, kind, order), reordered, strict=True):
+            array[..., retry] = better
     # That no form agrees is no worse for having several.
     discount = np.maximum(discount, DIFFERENT - weight[0])
     if not (pair[1:] == pair[:-1]).any():
         return Aligned(both, ours, theirs, weight, kind, discount, order)
-    best = best_of_runs(pair, _total(weight) + discount + np.append(order_bits, 0)[order])
+    best = best_of_runs(pair, _total(weight) + discount + np.append(0, order_bits).take(order + 1))
     arrays: Any = (array.take(best, -1) for array in (ours, theirs, weight, kind, discount, order))
     return Aligned(both.take(best), *arrays)

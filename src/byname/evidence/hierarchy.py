@@ -10,13 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from byname.arrays import Floats, Ids, best_of_runs, numbered, pack, sums, unpack
+from byname.arrays import Floats, Ids, best_of_runs, numbered, sums
 from byname.evidence.chance import NO_COUNTS, Counts, Tally, evident_share
 from byname.evidence.collection import Collection
 from byname.evidence.levels import Comparison, Level, Observed
 from byname.evidence.pairs import Both, Pairs
 from byname.evidence.profiles import Profiles
+from byname.evidence.remembering import Remembering, Weigher
 from byname.nets.spellings import Hashes
+from byname.nets.weights import Kinds
 
 # Country, state, county, parish, farm.
 DEPTH = 5
@@ -96,7 +98,8 @@ def tally_keys(profiles: Profiles, weights: Floats, *fields: str) -> Tally:
     return {field: Counts.of(values.parts[0], weights.take(values.rows())) for field, values in held.items()}
 
 
-def _agreement(left: Hierarchy, a: Ids, right: Hierarchy, b: Ids, shares: Floats) -> tuple[Ids, Floats]:
+def _agreement(left: Hierarchy, a: Ids, right: Hierarchy, b: Ids, shares: Floats) -> tuple[Floats, Kinds]:
+    """The rarity of each pair of keys, and which of the `AGREEMENTS` it has."""
     ours, theirs = left.nodes[a], right.nodes[b]
     depths = np.count_nonzero(ours, 1), np.count_nonzero(theirs, 1)
     shared = np.count_nonzero((ours == theirs) & (ours > 0), 1)
@@ -116,25 +119,32 @@ def _agreement(left: Hierarchy, a: Ids, right: Hierarchy, b: Ids, shares: Floats
         agreement[found], share[found] = WITHIN, shares[b[found], on_right]
         if left is right:
             share[found] = np.maximum(share[found], shares[a[found], on_left])
-    return agreement, -np.log2(share)
+    return -np.log2(share), agreement.astype(np.uint8)
+
+
+def _weigher(right: Collection, vocabulary: str, field: str, left: Collection | None = None) -> Weigher:
+    """For keys of the `right` collection, or for a query's, from the `left` one, against those."""
+    ours, theirs = (side.derived(hierarchy_of, vocabulary) for side in (left or right, right))
+    shares = right.derived(shares_of, vocabulary, field)
+
+    def weigher(a: Ids, b: Ids) -> tuple[Floats, Kinds]:
+        return _agreement(ours, a, theirs, b, shares)
+
+    return weigher if left else Remembering(weigher, len(shares))
 
 
 def observe_keys(pairs: Pairs, comparison: Comparison, both: Both, field: str) -> Observed:
     """For the levels of `levels_of`. The right side's values are those of `field`."""
-    vocabulary = both.right.vocabulary
-    ours, theirs = both.parts(0)
-    left, right = (
-        side.collection.derived(hierarchy_of, vocabulary)
-        for side in (pairs.evidence.left, pairs.evidence.right)
-    )
-    distinct, place = numbered(pack(ours, theirs))
-    x, y = unpack(distinct)
-    agreement, rarity = _agreement(left, x, right, y, pairs.collection.derived(shares_of, vocabulary, field))
-    level, rarity = agreement.take(place) + 1, np.maximum(rarity.take(place) + pairs.costs(both), 0)
+    vocabulary, (ours, theirs) = both.right.vocabulary, both.parts(0)
+    if (left := pairs.evidence.left.collection) is pairs.collection:
+        rarity, agreement = left.derived(_weigher, vocabulary, field)(ours, theirs)
+    else:
+        rarity, agreement = _weigher(pairs.collection, vocabulary, field, left)(ours, theirs)
+    level, rarity = agreement.astype(np.intp) + 1, np.maximum(rarity + pairs.costs(both), 0)
     if len(comparison.levels) > len(AGREEMENTS):
         years = both.parts(1)
         apart = np.where((years[0] == NO_YEAR) | (years[1] == NO_YEAR), 10, np.abs(years[0] - years[1]))
-        level += len(AGREEMENTS) * np.searchsorted(list(_YEARS_APART.values()), apart)
+        level += len(AGREEMENTS) * sum(apart > most for most in _YEARS_APART.values())
     best = best_of_runs(both.picks.pair, np.log2(comparison.m).take(level) + rarity)
     arrays = level, rarity, pairs.support(both), ours, theirs
     return Observed.of(

@@ -1,27 +1,22 @@
 """All the evidence on pairs of profiles."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from byname.arrays import Floats, Ids, numbered
+from byname.arrays import Floats, Ids
 from byname.evidence.collection import Collection
 from byname.evidence.comparisons import registry
 from byname.evidence.levels import Observations
 from byname.evidence.profiles import Profiles
+from byname.evidence.remembering import Remembering, Weigher
 from byname.evidence.values import MOST_VALUES, Picks, Values, picks
 from byname.nets import Lexicon
 from byname.nets.terms import Terms
-from byname.nets.weights import Kinds, weigh
-
-# Gives the weight and the kind for pairs of terms.
-Weigher = Callable[[Ids, Ids], tuple[Floats, Kinds]]
-# Weighed pairs of names are remembered in a table with this many slots for each name, and at least the second figure.
-SLOTS_PER_NAME, LEAST_SLOTS = 32, 1 << 20
+from byname.nets.weights import weigh
 
 
 class Side(NamedTuple):
@@ -32,31 +27,13 @@ class Side(NamedTuple):
     terms: Mapping[str, Terms]
 
 
-class RememberingWeigher:
-    """Weighs pairs of a lexicon's own names. Each pair has one slot in a table, which keeps the last to use it."""
-
-    def __init__(self, lexicon: Lexicon) -> None:
-        # An odd stride spreads one name's pairs over the table.
-        self._lexicon, self._stride = lexicon, len(lexicon) | 1
-        slots = 1 << min(self._stride**2, max(SLOTS_PER_NAME * self._stride, LEAST_SLOTS - 1)).bit_length()
-        self._pairs, self._weights = np.zeros(slots, np.int64), np.zeros(slots, np.float32)
-        self._kinds = np.zeros(slots, np.uint8)
-        self._lock = Lock()
-
-    def __call__(self, a: Ids, b: Ids) -> tuple[Floats, Kinds]:
-        # From 1, as an empty slot holds 0.
-        pairs = np.minimum(a, b) * np.int64(self._stride) + np.maximum(a, b) + 1
-        slots, lexicon = pairs & len(self._pairs) - 1, self._lexicon
-        with self._lock:
-            held, weight, kind = self._pairs.take(slots), self._weights.take(slots), self._kinds.take(slots)
-        if len(missed := np.flatnonzero(held != pairs)):
-            new, place = numbered(pairs.take(missed))
-            (x, y), slots = np.divmod(new - 1, self._stride), new & len(self._pairs) - 1
-            weights, kinds = weigh(lexicon.terms, x, lexicon.terms, y, lexicon.field, lexicon.model)
-            weight[missed], kind[missed] = weights.take(place), kinds.take(place)
-            with self._lock:
-                self._pairs[slots], self._weights[slots], self._kinds[slots] = new, weights, kinds
-        return weight, kind
+def _weigher_of(lexicon: Lexicon) -> Weigher:
+    """For pairs of the lexicon's own names, which weigh the same in either order."""
+    terms = lexicon.terms
+    remembering = Remembering(
+        lambda a, b: weigh(terms, a, terms, b, lexicon.field, lexicon.model), len(lexicon)
+    )
+    return lambda a, b: remembering(np.minimum(a, b), np.maximum(a, b))
 
 
 @dataclass(frozen=True)
@@ -70,7 +47,7 @@ class Evidence:
     @classmethod
     def within(cls, collection: Collection, left: Profiles, right: Profiles) -> "Evidence":
         terms = {name: lexicon.terms for name, lexicon in collection.lexicons.items()}
-        weighers = {name: RememberingWeigher(lexicon) for name, lexicon in collection.lexicons.items()}
+        weighers = {name: _weigher_of(lexicon) for name, lexicon in collection.lexicons.items()}
         return cls(Side(left, collection, terms), Side(right, collection, terms), weighers)
 
     def between(self, left: Profiles, right: Profiles) -> "Evidence":
@@ -134,14 +111,12 @@ class Pairs:
     def costs(self, both: Both) -> Floats:
         """What it costs to agree through each pick."""
         pair, x, y = both.picks
-        return np.asarray(both.left.costs(x, self.a.take(pair)) + both.right.costs(y, self.b.take(pair)))
+        return both.left.costs(x, self.a, pair) + both.right.costs(y, self.b, pair)
 
     def support(self, both: Both) -> NDArray[np.uint8]:
         """For each pick, how many records give the leading value of the profile where those are fewer."""
-        ours = both.left.support.take(both.left.start.take(self.a.take(both.picks.pair)))
-        return np.asarray(
-            np.minimum(ours, both.right.support.take(both.right.start.take(self.b.take(both.picks.pair))))
-        )
+        fewer = np.minimum(both.left.leading_support(self.a), both.right.leading_support(self.b))
+        return np.asarray(fewer.take(both.picks.pair))
 
     def trait(self, name: str, nothing: float) -> tuple[Floats, Floats]:
         """The numbers on each side; `nothing` on a side that lacks the trait."""

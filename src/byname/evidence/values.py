@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from byname.arrays import Flags, Floats, Ids, pack, run_starts, spread
+from byname.arrays import Flags, Floats, Ids, pack, run_starts, spread, spread_with_owners
 from byname.nets.spellings import POWERS, Hashes
 
 # A profile's values past this many are not compared. Royal trees reach it, with a child's every name.
@@ -92,7 +92,7 @@ class Values:
 
     def rows(self) -> Ids:
         """The profile of each value."""
-        return np.repeat(np.arange(len(self.start) - 1, dtype=np.int32), np.diff(self.start))
+        return np.bincount(self.start[1:], minlength=1)[:-1].cumsum(dtype=np.int32)
 
     def first(self, part: int = 0) -> Ids:
         """That part of each profile's first value; -1 where it has none."""
@@ -156,11 +156,15 @@ class Values:
             _starts(rows, size), self.parts.take(kept, 1), discount[best], self.tag[kept], support
         )
 
-    def costs(self, values: Ids, rows: Ids) -> Floats:
-        """The discount of these values of these profiles, with that for a minority's."""
-        most = self.support.take(self.start.take(rows))
-        if most.max(initial=1) == 1:
+    def leading_support(self, rows: Ids) -> NDArray[np.uint8]:
+        """That of the first value of these profiles; any number for one that has none."""
+        return self.support.take(self.start.take(rows), mode="clip")
+
+    def costs(self, values: Ids, rows: Ids, row_of_value: Ids) -> Floats:
+        """The discount of some values of these profiles, with that for a minority's."""
+        if not len(values) or (most := self.leading_support(rows)).max() == 1:
             return self.discount.take(values)
+        most = most.take(row_of_value)
         share = np.divide(self.support.take(values), most, dtype=np.float32)
         return np.asarray(self.discount.take(values) + MINORITY_BITS * np.log2(share))
 
@@ -189,6 +193,6 @@ def picks(left: Values, a: Ids, right: Values, b: Ids, most: int = MOST_VALUES) 
     if counts.max(initial=0) <= 1:
         pair = counts.nonzero()[0]
         return Picks(pair, x.take(pair), y.take(pair))
-    pair = np.repeat(np.arange(len(a)), counts)
-    step, other_step = np.divmod(spread(np.zeros_like(counts), counts).astype(np.int32), theirs.take(pair))
+    pair, way = spread_with_owners(0, counts)
+    step, other_step = np.divmod(way.astype(np.int32), theirs.take(pair))
     return Picks(pair, x.take(pair) + step, y.take(pair) + other_step)

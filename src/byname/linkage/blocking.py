@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from byname.arrays import Flags, Ids, distinct, pack, run_lengths, run_starts, spread, union
+from byname.arrays import Flags, Ids, distinct, pack, run_numbers, run_starts, spread_with_owners, union
 from byname.cores import on_all_cores
 from byname.evidence.values import mixed
 from byname.linkage.groups import in_order
@@ -144,8 +144,8 @@ class _Members(NamedTuple):
         """Each row for each of its tokens, and its block packed with that token."""
         first = tokens.start.take(self.rows)
         counts = tokens.start.take(self.rows + 1) - first
-        values = tokens.values.take(spread(first, counts))
-        return np.repeat(self.rows, counts), pack(np.repeat(self.blocks, counts), values)
+        member, places = spread_with_owners(first, counts)
+        return self.rows.take(member), pack(self.blocks.take(member), tokens.values.take(places))
 
     def of(self, blocks: Flags) -> "_Members":
         kept = np.flatnonzero(blocks.take(self.blocks))
@@ -166,25 +166,29 @@ def _split(sides: Sequence[_Members], tokens: Sequence[_Tokens]) -> list[_Member
     ordered &= ~places
     ordered |= np.arange(len(ordered), dtype=np.uint64)
     ordered.sort()
-    order, starts = (ordered & places).view(np.int64), run_starts(ordered | places)
-    members = _Members(
-        np.concatenate(rows).take(order),
-        np.repeat(np.arange(len(starts), dtype=np.int32), run_lengths(starts, len(order))),
-    )
+    order = (ordered & places).view(np.int64)
+    members = _Members(np.concatenate(rows).take(order), run_numbers(ordered | places))
     if len(sides) == 1:
         return [members]
     left = order < on_the_left
     return [_Members(*(array.take(side) for array in members)) for side in map(np.flatnonzero, (left, ~left))]
 
 
-def _pairs_in(left: _Members, right: _Members, sizes: Ids, most: Ids) -> tuple[Ids, Ids]:
-    """Each `left` member with the `most` that follow it in its block on the `right`, which has these `sizes`."""
-    first, size, partners = (array.take(left.blocks) for array in (np.cumsum(sizes) - sizes, sizes, most))
-    following = pack(right.blocks, right.rows).searchsorted(pack(left.blocks, left.rows), "right")
-    places, size = spread(following, partners), np.repeat(size, partners)
+def _pairs_in(left: _Members, right: _Members, giving: Flags, sizes: Ids, most: Ids) -> tuple[Ids, Ids]:
+    """In the `giving` blocks, each `left` member with the `most` that follow it on the `right`, of these `sizes`."""
+    members = np.flatnonzero(giving.take(left.blocks))
+    rows, blocks = left.rows.take(members), left.blocks.take(members)
+    end, size, partners = (array.take(blocks) for array in (np.cumsum(sizes), sizes, most))
+    if left is right:
+        following = members + 1
+    elif np.array_equal(partners, size):
+        following = end - size
+    else:
+        following = pack(right.blocks, right.rows).searchsorted(pack(blocks, rows), "right")
+    member, places = spread_with_owners(following, partners)
     # The first of a block follow its last.
-    places -= size * (places >= np.repeat(first, partners) + size)
-    return np.repeat(left.rows, partners), right.rows.take(places)
+    places -= size.take(member) * (places >= end.take(member))
+    return rows.take(member), right.rows.take(places)
 
 
 def _rule_pairs(
@@ -197,7 +201,7 @@ def _rule_pairs(
     ours, theirs = counts[0], counts[-1]
     paired, small = (ours > alike) & (theirs > 0), plan.is_small(ours, theirs, done)
     most = np.minimum(theirs // 2 if alike else theirs, plan.partners)
-    yield _pairs_in(sides[0].of(paired & small), sides[-1], theirs, most)
+    yield _pairs_in(sides[0], sides[-1], paired & small, theirs, most)
     if done < len(steps) and (large := paired & ~small).any():
         sides = [side.of(large) for side in sides]
         cuts = [*run_starts(np.cumsum(sum(counts) * large) // CHUNK), count]

@@ -4,7 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from byname.arrays import Flags, Floats, Ids, find, pack, run_starts, spread, sums, unpack
+from byname.arrays import (
+    Flags,
+    Floats,
+    Ids,
+    find,
+    numbered,
+    pack,
+    run_starts,
+    spread_with_owners,
+    sums,
+    unpack,
+)
 from byname.evidence.values import mixed
 from byname.linkage.groups import Pairing, in_order
 from byname.linkage.rivals import odds_of
@@ -50,11 +61,13 @@ class Choices(NamedTuple):
     chosen: Ids
     bits: Floats
     # The other options of either group: which choice they contest, at which end (0 for the chooser's), who they
-    # are, their own log odds, and the packed pair that they make with the group that they would displace.
+    # are, their own log odds, and the pair that they make with the group that they would displace, as a place among
+    # the sorted, packed pairs `displacing`.
     contested: Ids
     end: Ids
     rival: Ids
     rival_bits: Floats
+    displacement: Ids
     displacing: Ids
 
     @classmethod
@@ -68,14 +81,11 @@ class Choices(NamedTuple):
         best = best[mutual.take(best) & (bits.take(best) > LIKELY_BITS)]
         chooser, chosen = group.take(best), option.take(best)
         ends, partners = np.append(chooser, chosen), np.append(chosen, chooser)
-        others, choice = (
-            spread(starts.take(ends), counts.take(ends)),
-            np.repeat(np.arange(len(ends)), counts.take(ends)),
-        )
-        kept = option.take(others) != partners.take(choice)
-        others, choice = others[kept], choice[kept]
+        choice, others = spread_with_owners(starts.take(ends), counts.take(ends))
+        kept = np.flatnonzero(option.take(others) != partners.take(choice))
+        others, choice = others.take(kept), choice.take(kept)
         end, contested = np.divmod(choice.astype(np.int32), max(len(best), 1))
-        displacing = in_order(option.take(others), partners.take(choice))
+        displacing, displacement = numbered(in_order(option.take(others), partners.take(choice)))
         return cls(
             chooser,
             chosen,
@@ -84,6 +94,7 @@ class Choices(NamedTuple):
             end,
             option.take(others),
             bits.take(others),
+            displacement,
             displacing,
         )
 
@@ -91,7 +102,7 @@ class Choices(NamedTuple):
         """For each other option, how surely it is not the same person as the group that it would displace."""
         at = find(pairing.pairs, self.displacing)
         clash = np.clip(1 - np.exp2(pairing.against.take(at) + 1), 0, 1)
-        return np.asarray(clash / (1 + odds_of(pairing.bits.take(at) - UNLIKE_BITS)))
+        return np.asarray(clash / (1 + odds_of(pairing.bits.take(at) - UNLIKE_BITS))).take(self.displacement)
 
     def rival_odds(self, unlike: Floats) -> Floats:
         """As [end, choice]: the odds of all rivals together."""

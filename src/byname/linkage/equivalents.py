@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
-from byname.arrays import Floats, Ids, numbered, pack, unpack
+from byname.arrays import Flags, Floats, Ids, find, numbered, pack, unpack
 from byname.evidence.collection import Collection
 from byname.evidence.levels import MISSING, Comparison, Observed
+from byname.evidence.view import places_among
 from byname.nets.weights import JOINED_M
 
 # Two values stand for each other once more links than this pair them; fewer are an accident.
@@ -57,4 +59,37 @@ def equivalents(
     # No two values agree better than either does with itself.
     bits = np.log2(np.minimum(ratio, JOINED_M / np.maximum(shares[a], shares[b]))).round(2)
     words = collection.vocabularies[vocabulary]
-    return list(zip(words.gather(a), words.gather(b), bits.tolist(), strict=True))
+    return list(zip(words.gather(a).to_list(), words.gather(b).to_list(), bits.tolist(), strict=True))
+
+
+class Equivalents(NamedTuple):
+    """A model's equivalents for one comparison, in the numbers of a vocabulary."""
+
+    # Sorted and packed, and their weights.
+    pairs: Ids
+    bits: Floats
+    # Which words have any. The last entry is for a missing word.
+    listed: Flags
+
+    @classmethod
+    def of(cls, learned: Sequence[tuple[str, str, float]], words: pl.Series) -> "Equivalents":
+        *texts, bits = zip(*learned, strict=True)
+        x, y = (places_among(words, side) for side in texts)
+        known, listed = (x >= 0) & (y >= 0), np.zeros(len(words) + 1, bool)
+        listed[x[known]] = listed[y[known]] = True
+        order = np.argsort(pairs := pack(np.minimum(x, y), np.maximum(x, y))[known])
+        return cls(pairs[order], np.array(bits, np.float32)[known][order], listed)
+
+    def applied(self, seen: Observed, m: Floats) -> Observed:
+        """With the rarity that gives each pair of equivalents at least its learned weight, under these `m`."""
+        if seen.left is None or seen.right is None:
+            return seen
+        at = np.flatnonzero((seen.left != seen.right) & (seen.level != MISSING))
+        at = at.take(
+            np.flatnonzero(self.listed.take(seen.left.take(at)) & self.listed.take(seen.right.take(at)))
+        )
+        x, y = seen.left.take(at), seen.right.take(at)
+        place = find(self.pairs, pack(np.minimum(x, y), np.maximum(x, y)))
+        at, rarity = at[place >= 0], seen.rarity.copy()
+        rarity[at] = np.maximum(rarity[at], self.bits[place[place >= 0]] - np.log2(m).take(seen.level[at]))
+        return seen._replace(rarity=rarity)

@@ -65,7 +65,7 @@ def _tables(comparison: Comparison, relation: Relation) -> tuple[Floats, Floats,
     share, has_own = comparison.shared.get(relation, 0), ~np.isnan(own)
     if not share and not has_own.any():
         return None
-    return np.where(has_own, 0, 1 - share), np.where(has_own, 0, share), np.nan_to_num(own)
+    return ~has_own * np.float32(1 - share), ~has_own * share, np.nan_to_num(own)
 
 
 def likelihoods(
@@ -78,13 +78,15 @@ def likelihoods(
         if not any(tables):
             continue
         # Most comparisons are missing for most pairs, or else for hardly any.
-        known = np.flatnonzero(seen.level)
-        at = known if 2 * len(known) < size else slice(None)
-        level, rare = seen.level[at], np.exp2(rarities[key][at], dtype=float)
+        known = np.flatnonzero(seen.level != MISSING)
+        at = known if 3 * len(known) < size else slice(None)
+        level, rare = seen.level[at].astype(np.intp), np.exp2(rarities[key][at])
         for product, table in zip(products, tables, strict=True):
             if table is not None:
                 by_chance, as_one, own = table
-                product[at] *= by_chance.take(level) + (as_one * m[key] + own).take(level) * rare
+                factor = (as_one * m[key] + own).astype(np.float32).take(level) * rare
+                factor += by_chance.take(level)
+                product[at] *= factor
     for product, kind in zip(products, KINDS.values(), strict=True):
         if kind.needs:
             product *= np.any(

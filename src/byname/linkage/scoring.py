@@ -14,8 +14,9 @@ from byname.evidence.comparisons.same_record import LISTED_TOGETHER
 from byname.evidence.explain import Term, terms_of
 from byname.evidence.levels import Comparison, Observations, joined
 from byname.evidence.pairs import Evidence
-from byname.evidence.view import places_among
+from byname.evidence.values import MOST_SUPPORT
 from byname.linkage import relatives
+from byname.linkage.equivalents import Equivalents
 from byname.linkage.model import Model
 from byname.linkage.tokens import Tokenizer
 from byname.nets import candidates
@@ -30,6 +31,7 @@ MARGIN = 10.0
 SAMPLE = 150
 # A term of fewer bits would show as 0.0.
 WORTH_TELLING = 0.05
+_SUPPORTS = np.arange(MOST_SUPPORT + 1, dtype=np.float32)
 
 # Is told, in a few words, what a long run is doing.
 Progress = Callable[[str], None]
@@ -76,8 +78,8 @@ def least_weight(records: int) -> float:
 def in_batches(work: Callable[[slice], Result], size: int, progress: Progress = quietly) -> list[Result]:
     """`work` for each batch of `size` pairs, on all cores. There is always one batch."""
     count = -(-size // BATCH)
-    # Even a small job is shared between two cores.
-    step = -(-size // (count + count % 2)) if size > BATCH // 32 else BATCH
+    # A job is shared evenly between two cores, unless a batch's fixed cost would be most of it.
+    step = -(-size // (count + count % 2)) if size > BATCH // 4 else BATCH
 
     def of_batch(first: int) -> Result:
         progress(f"Weighing {size:,} pairs: {first / max(size, 1):.0%}")
@@ -155,7 +157,7 @@ class Scorer:
     collection: Collection
     records: int
     _m: dict[str, Floats] = field(default_factory=dict, repr=False)
-    _equivalents: dict[str, tuple[Ids, Floats]] = field(default_factory=dict, repr=False)
+    _equivalents: dict[str, Equivalents] = field(default_factory=dict, repr=False)
 
     def m_of(self, comparison: Comparison) -> Floats:
         if comparison.key not in self._m:
@@ -166,34 +168,25 @@ class Scorer:
             self._m[comparison.key] = m
         return self._m[comparison.key]
 
-    def _equivalents_of(self, comparison: Comparison) -> tuple[Ids, Floats]:
-        """The model's pairs of values as sorted, packed numbers, and their weights."""
-        if comparison.key not in self._equivalents:
-            *texts, bits = zip(*self.model.equivalents[comparison.key], strict=True)
+    def _equivalents_of(self, comparison: Comparison) -> Equivalents:
+        if (key := comparison.key) not in self._equivalents:
             words = self.collection.vocabularies[str(comparison.vocabulary)]
-            x, y = (places_among(words, side) for side in texts)
-            known = (x >= 0) & (y >= 0)
-            pairs = pack(np.minimum(x, y), np.maximum(x, y))[known]
-            self._equivalents[comparison.key] = np.sort(pairs), np.array(bits)[known][np.argsort(pairs)]
-        return self._equivalents[comparison.key]
+            self._equivalents[key] = Equivalents.of(self.model.equivalents[key], words)
+        return self._equivalents[key]
 
     def weigh(self, observed: Observations, prior: Floats) -> Weighed:
         """For pairs with these log odds beforehand."""
         size, weights, rarities = len(prior), {}, {}
         total, impossible = np.zeros(size, np.float32), np.zeros(size, bool)
         for key, seen in observed.items():
-            bits = np.log2(self.m_of(seen.comparison), dtype=np.float32).take(seen.level)
-            weight = bits + seen.rarity
-            if self.model.equivalents.get(key) and seen.left is not None and seen.right is not None:
-                at = np.flatnonzero((seen.left != seen.right) & (seen.level > 0))
-                x, y = seen.left.take(at), seen.right.take(at)
-                pairs, learned = self._equivalents_of(seen.comparison)
-                place = find(pairs, pack(np.minimum(x, y), np.maximum(x, y)))
-                weight[at[place >= 0]] = np.maximum(weight[at[place >= 0]], learned[place[place >= 0]])
-            rarities[key] = weight - bits
+            if self.model.equivalents.get(key):
+                seen = self._equivalents_of(seen.comparison).applied(seen, self.m_of(seen.comparison))
+            weight = np.log2(self.m_of(seen.comparison), dtype=np.float32).take(seen.level) + seen.rarity
+            rarities[key] = seen.rarity
             if seen.comparison.lasting and seen.support is not None and seen.support.max(initial=0) > 1:
-                repeats = seen.support ** np.float32(self.model.growth.get("repetition", 0)) - 1
-                weight += repeats * seen.comparison.shortfalls(self.m_of(seen.comparison)).take(seen.level)
+                repeats = _SUPPORTS ** np.float32(self.model.growth.get("repetition", 0)) - 1
+                shortfalls = seen.comparison.shortfalls(self.m_of(seen.comparison))
+                weight += repeats.take(seen.support) * shortfalls.take(seen.level)
             if seen.comparison.impossible.any():
                 impossible |= seen.comparison.impossible.take(seen.level)
             weights[key] = weight

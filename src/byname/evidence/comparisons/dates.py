@@ -66,7 +66,8 @@ _YEAR_GAPS = (
     Gap(20, 0.004, 0.006, 0.08),
 )
 _LARGEST = np.array([gap.largest for gap in _YEAR_GAPS])
-_GAP_YEARS = np.diff(_LARGEST, prepend=-1)
+# For each number of years, which of those it falls into, or that it is past them all.
+_SIZE_OF_GAP = _LARGEST.searchsorted(np.arange(_LARGEST[-1] + 2))
 _YEAR_KEYS = [*(f"{gap} {way}" for gap in _LARGEST for way in ("earlier", "later")), "digit", "far"]
 # Ages may run a few years high or low in a whole file, but not this far.
 _CONTRADICTIONS = {"far", "digit", *(f"{gap} {way}" for gap in (10, 20) for way in ("earlier", "later"))}
@@ -74,6 +75,8 @@ _CONTRADICTIONS = {"far", "digit", *(f"{gap} {way}" for gap in (10, 20) for way 
 _GENERATIONS = {"20 earlier": 0.01, "20 later": 0.01, "digit": 0.1, "far": 0.88}
 # A year with one digit wrong can be about this many others.
 _SLIPS = 8
+# What it costs that so many years are as near.
+_GAP_BITS = np.log2([*np.diff(_LARGEST, prepend=-1), _SLIPS])
 # For two days: the largest gap in days, the m, the m among siblings, and the label.
 _DAY_GAPS = (
     (0, 0.875, 0.001, "same day"),
@@ -195,12 +198,13 @@ def tally(profiles: Profiles, weights: Floats) -> Tally:
 
 def _by_year(x: Ids, y: Ids, gap: Ids, bits: Floats) -> tuple[Ids, Floats]:
     """The place among `_YEAR_KEYS`, and the rarity."""
-    size = np.searchsorted(_LARGEST, np.abs(gap))
-    far = size == len(_YEAR_GAPS)
-    slip = far & (np.abs(x - y) % 10 == 0) & (x // 100 == y // 100)
-    place = np.where(far, _YEAR_KEYS.index("far") - slip, 2 * size + (gap >= 0))
-    width = np.where(far, _SLIPS, _GAP_YEARS.take(size, mode="clip"))
-    return place, np.where(far & ~slip, 0, np.maximum(bits - np.log2(width), 0))
+    size = _SIZE_OF_GAP.take(np.abs(gap), mode="clip")
+    place, rarity = 2 * size + (gap >= 0), np.maximum(bits - _GAP_BITS.take(size), 0)
+    far = np.flatnonzero(size == len(_YEAR_GAPS))
+    x, y = x.take(far), y.take(far)
+    slip = ((x - y) % 10 == 0) & (x // 100 == y // 100)
+    place[far], rarity[far] = _YEAR_KEYS.index("far") - slip, rarity.take(far) * slip
+    return place, rarity
 
 
 def _by_day(ours: Ids, theirs: Ids, bits: Floats, years: Years) -> tuple[Ids, Floats]:
@@ -249,9 +253,9 @@ def _observed(pairs: Pairs, key: str, both: Both) -> Observed:
         bits = np.minimum(bits, np.log2(LIFE_YEARS))
     place, rarity = _by_year(x, y, np.rint((middles[1] - middles[0]) / DAYS_A_YEAR).astype(np.int32), bits)
     rough = years.heaped.take(x) | years.heaped.take(y) | (tags[0] == AGED) | (tags[1] == AGED)
-    level = of_years[rough.view(np.uint8), place]
+    level = of_years.take(rough * of_years.shape[1] + place)
     if len(days := np.flatnonzero(widest <= DAY_WIDE)):
-        place, rarity[days] = _by_day(ours[:, days], theirs[:, days], bits[days], years)
+        place, rarity[days] = _by_day(ours.take(days, 1), theirs.take(days, 1), bits[days], years)
         level[days] = of_days[place]
     if len(wide := np.flatnonzero(widest > YEAR_WIDE)):
         place, rarity[wide] = _by_range(ours[:, wide], theirs[:, wide], years)

@@ -57,10 +57,10 @@ def _rarities(collection: Collection) -> Floats:
 def observe(pairs: Pairs) -> Iterator[Observed]:
     if not pairs.both_have("middle names") or not pairs.collection.tallies:
         return
-    middle, single = np.array(pairs.trait("middle names", 0)), np.array(pairs.trait("single names", 0))
+    middle, single = (np.array(pairs.trait(name, 0)) > 0 for name in ("middle names", "single names"))
     # A group that is written both ways says nothing.
-    at = np.flatnonzero(((middle > 0) != (single > 0)).all(0))
-    having = (middle[:, at] > 0).sum(0)
+    at = np.flatnonzero((middle != single).all(0))
+    having = middle.take(at, 1).sum(0, dtype=np.uint8)
     yield Observed.of(
         HAS_MIDDLE_NAME, len(pairs), at, 1 + (having == 1), pairs.collection.derived(_rarities).take(having)
     )

@@ -1,4 +1,4 @@
-"""Like names given on one day. Herbert and Hubert weigh what their spelling says, but are likelier twins than a slip."""
+"""Like names for one birth. Herbert and Hubert weigh what their spelling says, but are likelier twins than a slip."""
 
 from collections.abc import Iterator
 
