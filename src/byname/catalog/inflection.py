@@ -6,8 +6,9 @@ while Martin stays. Where a rule leaves a choice that the catalog cannot make, t
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cache
+from typing import NamedTuple
 
 import polars as pl
 
@@ -18,64 +19,97 @@ from byname.names.normalize import fold
 from byname.places import REGIONS
 
 
+class _Rule(NamedTuple):
+    """A line of rules/surnames.tsv, whose head explains it. `swaps` are what the affix stands for."""
+
+    language: str
+    swaps: list[str]
+    stem: int
+    scope: str
+
+
+class _Base(NamedTuple):
+    """What a rule makes of a surname, and whether the catalog lists that in the rule's language."""
+
+    text: str
+    language: str
+    scope: str
+    listed: bool
+
+
 @cache
-def _rules() -> pl.DataFrame:
-    rows = [
-        (
-            language,
-            affix.strip("-"),
-            affix.startswith("-"),
-            base.strip("-") if base else None,
-            int(stem),
-            scope,
+def _rules() -> dict[str, list[_Rule]]:
+    """By their affixes, as they are written: -ska, mac-."""
+    rules: dict[str, list[_Rule]] = {}
+    for language, affix, bases, stem, scope in data.rows("catalog/rules/surnames.tsv"):
+        rules.setdefault(affix, []).append(
+            _Rule(language, bases.replace("-", "").split(" ") if bases else [], int(stem), scope)
         )
-        for language, affix, bases, stem, scope in data.rows("catalog/rules/surnames.tsv")
-        for base in bases.split(" ")
-    ]
-    return pl.DataFrame(rows, schema=["language", "affix", "ending", "swap", "stem", "scope"], orient="row")
+    return rules
 
 
 @cache
-def _affixes() -> tuple[tuple[str, ...], tuple[str, ...]]:
-    affixes = {affix for _, affix, *_ in data.rows("catalog/rules/surnames.tsv")}
-    return tuple(a[1:] for a in affixes if a[0] == "-"), tuple(a[:-1] for a in affixes if a[-1] == "-")
+def _affixes() -> tuple[dict[str, tuple[str, ...]], tuple[str, ...]]:
+    """The endings, by their last letter, and the prefixes; the longest first."""
+    affixes = sorted(_rules(), key=len, reverse=True)
+    endings = [affix[1:] for affix in affixes if affix[0] == "-"]
+    by_letter = {
+        letter: tuple(one for one in endings if one[-1] == letter) for letter in {one[-1] for one in endings}
+    }
+    return by_letter, tuple(affix[:-1] for affix in affixes if affix[-1] == "-")
 
 
 def may_be_inflected(text: str) -> bool:
     """Whether any rule's ending or prefix fits. Most names are spared the rules by this."""
     endings, prefixes = _affixes()
-    return text.endswith(endings) or text.startswith(prefixes)
+    return text.endswith(endings.get(text[-1:], ())) or text.startswith(prefixes)
 
 
 @cache
-def _affix_sizes() -> pl.DataFrame:
-    return _rules().select("ending", size=pl.col("affix").str.len_bytes().cast(pl.Int64)).unique()
+def _listed_surnames() -> set[tuple[str, str]]:
+    return set(shipped.forms("surname").select("language", "text").iter_rows())
 
 
-@cache
-def _listed_surnames() -> pl.DataFrame:
-    return shipped.forms("surname").select("language", base="text", listed=True).unique()
+def _fitting(text: str) -> Iterator[_Base]:
+    """What each language's longest fitting ending, and its longest prefix, make of a text."""
+    endings, prefixes = _affixes()
+    fitting = [
+        (f"-{one}", text[: -len(one)], "") for one in filter(text.endswith, endings.get(text[-1:], ()))
+    ]
+    if text.startswith(prefixes):
+        fitting += [(f"{one}-", "", text[len(one) :]) for one in filter(text.startswith, prefixes)]
+    longest: dict[tuple[str, bool], str] = {}
+    for affix, before, after in fitting:
+        for language, swaps, stem, scope in _rules()[affix]:
+            if (
+                len(before + after) >= stem
+                and longest.setdefault((language, affix[0] == "-"), affix) == affix
+            ):
+                for base in (before + swap + after for swap in swaps):
+                    yield _Base(base, language, scope, (language, base) in _listed_surnames())
 
 
-def _fitting(texts: pl.Series) -> pl.DataFrame:
-    """What each language's longest fitting rule makes of each text, wherever that rule is trusted."""
-    text, size = pl.col("text"), pl.col("size")
-    affixes, listed = _affix_sizes(), _listed_surnames()
-    affix = pl.when("ending").then(text.str.tail(size)).otherwise(text.str.head(size))
-    base = pl.when("ending").then(text.str.head(-size) + pl.col("swap"))
-    return (
-        pl.LazyFrame({"text": texts.unique()})
-        .join(affixes.lazy(), how="cross")
-        .with_columns(affix=affix)
-        .join(_rules().lazy(), on=["ending", "affix"])
-        .filter(text.str.len_bytes() >= size + pl.col("stem"))
-        .filter(size == size.max().over("text", "language", "ending"))
-        .select("text", "language", "scope", base=base.otherwise(pl.col("swap") + text.str.slice(size)))
-        .drop_nulls("base")
-        .join(listed.lazy(), on=["language", "base"], how="left")
-        .with_columns(pl.col("listed").fill_null(False))
-        .collect()
-    )
+def _trusted(text: str, spoken: Container[str]) -> list[tuple[str, str, bool]]:
+    """`base, language, sure` for each of a text's bases that holds where these languages are spoken."""
+    bases = [
+        base
+        for base in _fitting(text)
+        if base.listed or base.scope == "anywhere" or (base.scope == "home" and base.language in spoken)
+    ]
+    if not bases:
+        return []
+    # In Russia Ivanova is Ivanov's wife, not the Czech Ivan's.
+    at_home = [base for base in bases if base.language in spoken]
+    bases = at_home or bases
+    sure = any(base.scope == "anywhere" for base in bases)
+    # Where the rules leave a choice, the catalog makes it: Svoboda, not Svobod. Abroad, where the
+    # language itself is in doubt, it chooses only within each language.
+    chosen = {base.language for base in bases if base.listed}
+    return [
+        (base.text, base.language, sure)
+        for base in bases
+        if base.listed or not (chosen if at_home else base.language in chosen)
+    ]
 
 
 def bases_in_regions(terms: pl.DataFrame) -> pl.DataFrame:
@@ -83,24 +117,16 @@ def bases_in_regions(terms: pl.DataFrame) -> pl.DataFrame:
 
     `sure` is false where the text may as well be a surname in its own right.
     """
-    scope, listed, home = pl.col("scope"), pl.col("listed"), pl.col("rank").is_not_null()
-    term = ("text", "region")
-    return (
-        terms.lazy()
-        .select(term)
-        .unique()
-        .join(_fitting(terms["text"]).lazy(), on="text")
-        .join(cultures.languages().lazy(), on=["region", "language"], how="left")
-        .filter((scope == "anywhere") | listed | (home & (scope == "home")))
-        # In Russia Ivanova is Ivanov's wife, not the Czech Ivan's.
-        .filter(home | ~home.any().over(term))
-        .with_columns(sure=(scope == "anywhere").any().over(term), rival=pl.when(~home).then("language"))
-        # Where the rules leave a choice, the catalog makes it: Svoboda, not Svobod. Abroad, where the
-        # language itself is in doubt, it chooses only within each language.
-        .filter(listed | ~listed.any().over(*term, "rival"))
-        .select(*term, "base", "language", "sure")
-        .collect()
-    )
+    texts, regions = (terms[name].to_list() for name in ("text", "region"))
+    spoken = {region: cultures.spoken_in(region) if region else [] for region in set(regions)}
+    rows = [
+        (text, region, *base)
+        for text, region in dict.fromkeys(zip(texts, regions, strict=True))
+        if text and may_be_inflected(text)
+        for base in _trusted(text, spoken[region])
+    ]
+    schema = {**dict.fromkeys(("text", "region", "base", "language"), pl.String), "sure": pl.Boolean}
+    return pl.DataFrame(list(zip(*rows, strict=True)) or None, schema=schema, orient="col")
 
 
 def inflection_bases(texts: pl.Series, *, region: str | None = None) -> pl.DataFrame:

@@ -38,7 +38,8 @@ def _inflected(readings: pl.DataFrame, field: str, kept: pl.Series) -> pl.DataFr
 def _by_rule(readings: pl.DataFrame, field: str, own: pl.Series, grouper: Grouper) -> pl.DataFrame:
     listed = pl.concat([shipped.forms(field)["text"], own])
     if field == "surname":
-        grouped = readings.join(shipped.groups(field), left_on="form", right_on="text", how="semi")["form"]
+        grouped = shipped.groups(field)["text"]
+        grouped = grouped.filter(grouped.is_in(readings["form"].implode()))
         readings = _inflected(readings, field, pl.concat([listed, grouped]))
     spelled = grouper(readings["form"].unique()).select(form="text", base="head", sure=True)
     changes = readings.join(spelled, on="form")

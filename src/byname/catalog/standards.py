@@ -48,7 +48,7 @@ def _substitutes(field: str) -> pl.DataFrame:
     met = links.join(english, on="hub").join(
         _hubs(field, "equivalent").rename({"hub": "usual"}), on=[*_IDENTITY, "usual"], nulls_equal=True
     )
-    return links.join(met, on=[*_IDENTITY, "hub"], how="anti", nulls_equal=True).collect()
+    return links.join(met, on=[*_IDENTITY, "hub"], how="anti", nulls_equal=True).collect(engine="in-memory")
 
 
 def _anglicized(listed: pl.LazyFrame, field: str) -> pl.LazyFrame:
@@ -98,10 +98,10 @@ def regional_standards(forms: pl.DataFrame, field: str) -> pl.DataFrame:
         .filter(~_LOOSE | ~_STANDARD.any().over("form", "language"))
         .join(cultures.languages().lazy(), on=["region", "language"], how="left")
         .filter((distance == distance.min().over("form", "region")) | emigrant)
-        .collect()
+        .collect(engine="in-memory")
         .lazy()
     )
-    foreign = _with_hubs(nearest.filter(rank.ne_missing(0)), field).collect().lazy()
+    foreign = _with_hubs(nearest.filter(rank.ne_missing(0)), field).collect(engine="in-memory").lazy()
     translated = foreign.join(
         _local_standards(foreign, field), on=["hub", "sex", "region"], how="left", nulls_equal=True
     )
@@ -114,7 +114,7 @@ def regional_standards(forms: pl.DataFrame, field: str) -> pl.DataFrame:
         _with_hubs(anglophone.filter(_ENGLISH), field).select("form", "region", standard="hub"),
         _anglicized(anglophone, field),
     ]
-    return pl.concat(parts).unique().collect()
+    return pl.concat(parts).unique().collect(engine="in-memory")
 
 
 def universal_standards(forms: pl.DataFrame, field: str) -> pl.DataFrame:
@@ -126,8 +126,12 @@ def universal_standards(forms: pl.DataFrame, field: str) -> pl.DataFrame:
         _listed(forms, field)
         .with_columns(elsewhere=elsewhere)
         .filter(_STANDARD | ~(pl.col("elsewhere") | (short & _STANDARD.any().over("form"))))
-        .collect()
+        .collect(engine="in-memory")
         .lazy()
     )
     hubs = _with_hubs(listed, field).select("form", "region", standard="hub")
-    return pl.concat([hubs, _anglicized(listed.filter(~pl.col("elsewhere")), field)]).unique().collect()
+    return (
+        pl.concat([hubs, _anglicized(listed.filter(~pl.col("elsewhere")), field)])
+        .unique()
+        .collect(engine="in-memory")
+    )

@@ -55,7 +55,7 @@ def tokenize_column(names: pl.Series) -> Tokens:
     words = chunks.to_frame("chunk").lazy()
     for columns in _steps():
         words = words.with_columns(**columns)
-    word, text, plain, kind = words.select("word", "text", "plain", "kind").collect()
+    word, text, plain, kind = words.select("word", "text", "plain", "kind").collect(engine="in-memory")
 
     kinds, kind_of_chunk = arrays.numbered(kind.to_numpy())
     chosen = np.empty(len(kinds), np.intp)

@@ -58,7 +58,8 @@ def read_delimited(text: str, wanted: Wanted, source: str) -> Table:
     except csv.Error:
         raise _too_long(source) from None
     if "'" in text:
-        body = body.with_columns(unescaped(cs.all()).name.keep())
+        marked = [column.name for column in body if column.str.starts_with("'").any()]
+        body = body.with_columns(unescaped(pl.col(marked)).name.keep())
         if found.headers:
             found = found._replace(
                 headers=pl.select(unescaped(pl.lit(pl.Series(found.headers)))).to_series().to_list()

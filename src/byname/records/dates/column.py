@@ -96,7 +96,7 @@ def _read_usual(texts: pl.Series, order: Order) -> pl.DataFrame:
             end=pl.when(word.ne_missing("after")).then(pl.col("last").cast(pl.Int32) + margin),
             year=year.cast(pl.Int32),
         )
-        .collect()
+        .collect(engine="in-memory")
     )
 
 

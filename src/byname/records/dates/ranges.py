@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import date
+from functools import cache
 from typing import NamedTuple
 
 from byname.records.dates.calendars import CALENDARS, days_of, year_of
@@ -80,40 +81,43 @@ _QUAKER = (
     rf"\b(?P<month>\d\d?) ?{_TH} ?(?:month|mon|mo|m)\b\.?"
     rf"(?:[ ,./-]*(?P<after>\d\d?)(?!\d) ?{_TH}(?: ?da?y?)?\b)?"
 )
-_REWRITES: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
-    (re.compile(pattern), replacement)  # type: ignore[misc]
-    for pattern, replacement in [
-        (r"(?:(?<=\d)t|\b)\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[ap]m|z|utc|[+-]\d\d:?\d\d)?", ""),  # a time
-        (r"^(\d{3,8})[.,]0+$", r"\1"),  # a spreadsheet's 1840.0
-        (r"^([12])[,. ](\d{3})(?:[.,]0+)?$", r"\1\2"),  # and its 1,840
-        (r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3"),
-        (r"^int\b([^(]*)\(.*", r"\1"),  # GEDCOM's INT 1850 (the words interpreted)
-        (_QUAKER, _quaker),
-        (r"\b(rabi|jumad)a?[ -](?:[aeu][lt]h?[ -])?(ii?|awwal|ula|thani\w*|akhir\w*)\b", _hijri_month),
-        (r"\bdhu[ -]?(?:[au]?l[ -]?)?([qh])\w+", r"dhua\1"),
-        (r"\ba\. ?h\b", "ah"),
-        # FreeREG's uncertain digits: a day that is not sure is left out, and so is the day of an unread month.
-        (r"^(?=\d*[_*\[])(?:[\d_*]|\[[\d_]+\]){1,2} (?=[a-z*_])", ""),
-        (r"^\d\d? [_*]+ ", ""),
-        (r"\b(\d{2,3})\[([\d_]+)\](\d?)", _uncertain_year),
-        (r"\b(1\d)_(\d)\b", r"\g<1>0\2 to \g<1>9\2"),
-        (r"\b([ab])\. ?([cd])\b\.?(?:e\b)?", r"\1\2"),
-        (r"\b(7|8|9|10|vii|viii|ix|x)[ .]?(?:ber|bre|bris|br)\b", _latin_month),
-        (r"\b(\d\d[1-9]0|1\d00|2000)(?:s|er)\b", r"\1 to \1+"),
-        (r"\b(\d{3})0\+", r"\g<1>9"),
-        (r"\b(1\d\d|20\d)[?_x*-](?![\w?])", r"\g<1>0 to \g<1>9"),  # an unread last digit
-        (r"\b(1\d)(?:[?_x-]{2}|\*)(?![\w?])", r"\g<1>00 to \g<1>99"),
-        (r"(?<![\d/])(\d{3,4}) ?([/-]) ?(\d{1,4})(?![\d/]|[.-]\d)", _second_year),
-        (r"^<(.*)>$|^~(.*)|(.*\d) ?\(?\?\)?$", r"abt \1\2\3"),
-        (r"^<", "bef "),
-        (r"^>", "aft "),
-    ]
+_Replacement = str | Callable[[re.Match[str]], str]
+_REWRITES: list[tuple[str, _Replacement]] = [
+    (r"(?:(?<=\d)t|\b)\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[ap]m|z|utc|[+-]\d\d:?\d\d)?", ""),  # a time
+    (r"^(\d{3,8})[.,]0+$", r"\1"),  # a spreadsheet's 1840.0
+    (r"^([12])[,. ](\d{3})(?:[.,]0+)?$", r"\1\2"),  # and its 1,840
+    (r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3"),
+    (r"^int\b([^(]*)\(.*", r"\1"),  # GEDCOM's INT 1850 (the words interpreted)
+    (_QUAKER, _quaker),
+    (r"\b(rabi|jumad)a?[ -](?:[aeu][lt]h?[ -])?(ii?|awwal|ula|thani\w*|akhir\w*)\b", _hijri_month),
+    (r"\bdhu[ -]?(?:[au]?l[ -]?)?([qh])\w+", r"dhua\1"),
+    (r"\ba\. ?h\b", "ah"),
+    # FreeREG's uncertain digits: a day that is not sure is left out, and so is the day of an unread month.
+    (r"^(?=\d*[_*\[])(?:[\d_*]|\[[\d_]+\]){1,2} (?=[a-z*_])", ""),
+    (r"^\d\d? [_*]+ ", ""),
+    (r"\b(\d{2,3})\[([\d_]+)\](\d?)", _uncertain_year),
+    (r"\b(1\d)_(\d)\b", r"\g<1>0\2 to \g<1>9\2"),
+    (r"\b([ab])\. ?([cd])\b\.?(?:e\b)?", r"\1\2"),
+    (r"\b(7|8|9|10|vii|viii|ix|x)[ .]?(?:ber|bre|bris|br)\b", _latin_month),
+    (r"\b(\d\d[1-9]0|1\d00|2000)(?:s|er)\b", r"\1 to \1+"),
+    (r"\b(\d{3})0\+", r"\g<1>9"),
+    (r"\b(1\d\d|20\d)[?_x*-](?![\w?])", r"\g<1>0 to \g<1>9"),  # an unread last digit
+    (r"\b(1\d)(?:[?_x-]{2}|\*)(?![\w?])", r"\g<1>00 to \g<1>99"),
+    (r"(?<![\d/])(\d{3,4}) ?([/-]) ?(\d{1,4})(?![\d/]|[.-]\d)", _second_year),
+    (r"^<(.*)>$|^~(.*)|(.*\d) ?\(?\?\)?$", r"abt \1\2\3"),
+    (r"^<", "bef "),
+    (r"^>", "aft "),
 ]
 # A negative number is a survey's code for "missing".
 _NEGATIVE = re.compile(r"-\d+(?:\.0+)?")
 # A calendar in GEDCOM 5.5.1, and a program's own calendar or month in GEDCOM 7.
 _NAMED = re.compile(r"(?:@#d|(?:^| )_)([a-z]{2,})")
 _TOKEN = re.compile(r"\d{3,}d\b|\d+|[a-z]+")
+
+
+@cache
+def _rewrites() -> list[tuple[re.Pattern[str], _Replacement]]:
+    return [(re.compile(pattern), replacement) for pattern, replacement in _REWRITES]
 
 
 def parse_date(text: str | None, *, order: Order = None) -> DateRange | None:
@@ -135,7 +139,7 @@ def parse_date(text: str | None, *, order: Order = None) -> DateRange | None:
         return None
     if named:
         text = _NAMED.sub(r" \1", text).strip()
-    for pattern, replacement in _REWRITES:
+    for pattern, replacement in _rewrites():
         text = pattern.sub(replacement, text)
     sides = _sides(_TOKEN.findall(text))
     points = [Point.of(side) for side in sides]
