@@ -42,9 +42,8 @@ def _rules() -> dict[str, list[_Rule]]:
     """By their affixes, as they are written: -ska, mac-."""
     rules: dict[str, list[_Rule]] = {}
     for language, affix, bases, stem, scope in data.rows("catalog/rules/surnames.tsv"):
-        rules.setdefault(affix, []).append(
-            _Rule(language, bases.replace("-", "").split(" ") if bases else [], int(stem), scope)
-        )
+        swaps = bases.replace("-", "").split(" ") if bases else []
+        rules.setdefault(affix, []).append(_Rule(language, swaps, int(stem), scope))
     return rules
 
 
