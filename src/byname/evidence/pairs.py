@@ -15,8 +15,9 @@ from byname.evidence.profiles import Profiles
 from byname.evidence.remembering import Remembering, Weigher
 from byname.evidence.values import MOST_VALUES, Picks, Values, picks
 from byname.nets import Lexicon
+from byname.nets.kinds import Kind
 from byname.nets.terms import Terms
-from byname.nets.weights import weigh
+from byname.nets.weights import DIFFERENT, Kinds, choices, may_agree, weigh
 
 
 class Side(NamedTuple):
@@ -29,10 +30,15 @@ class Side(NamedTuple):
 
 def _weigher_of(lexicon: Lexicon) -> Weigher:
     """For pairs of the lexicon's own names, which weigh the same in either order."""
-    terms = lexicon.terms
-    remembering = Remembering(
-        lambda a, b: weigh(terms, a, terms, b, lexicon.field, lexicon.model), len(lexicon)
-    )
+    terms, own = lexicon.terms, choices(lexicon.field)
+
+    def weigher(a: Ids, b: Ids) -> tuple[Floats, Kinds]:
+        weight, kind = np.full(len(a), DIFFERENT, np.float32), np.full(len(a), Kind.DIFFERENT, np.uint8)
+        if len(at := np.flatnonzero(may_agree(terms, a, b, own))):
+            weight[at], kind[at] = weigh(terms, a.take(at), terms, b.take(at), lexicon.field, lexicon.model, own)
+        return weight, kind
+
+    remembering = Remembering(weigher, len(lexicon))
     return lambda a, b: remembering(np.minimum(a, b), np.maximum(a, b))
 
 

@@ -242,6 +242,16 @@ def weigh(
     return weight, kind
 
 
+def may_agree(terms: Terms, a: Ids, b: Ids, own: Choices) -> Flags:
+    """Which pairs `weigh` might find anything but different. Most strangers' names are ruled out so, and far quicker."""
+    found = candidates.alike(terms.spellings, a, terms.spellings, b, candidates.HOPELESS)
+    found |= terms.reading_bits.take(a) & terms.reading_bits.take(b) != 0
+    found[closer_by_ear(terms.heard, a, terms.heard, b).pair] = True
+    for ids in (a, b):
+        found |= terms.initial.take(ids) | terms.wild.take(ids) | (terms.cut.take(ids) > 0)
+    return found | chosen(own.joined, terms, a, terms, b)
+
+
 def refine(kind: Kinds, left: Terms, a: Ids, right: Terms, b: Ids) -> Kinds:
     """Tell misreadings and clerks' contractions from other spellings, for people to read."""
     differ = difference(left.spellings, a, right.spellings, b)
