@@ -1,7 +1,8 @@
 """Aligning the pieces of two names, and the levels at which two pieces agree."""
 
+from collections.abc import Mapping
 from math import log2
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from byname.nets.weights import DIFFERENT, DIFFERENT_M, EXACT_M, PARTIAL_M, Kind
 
 if TYPE_CHECKING:
     from byname.evidence.pairs import Both
+
+Key = TypeVar("Key")
 
 # How the pieces of two names of one person stand to each other, and how often. Johann Georg is called Georg, and
 # seldom Georg Johann. José García López is often José García, but José López García is another man.
@@ -76,15 +79,14 @@ def agreements(weight: Floats, kind: Kinds, left: Terms, a: Ids, right: Terms, b
 class Aligned(NamedTuple):
     """The best alignment of each pair of profiles that both give the field."""
 
-    # The forms that it uses.
+    # The forms that it uses, and what they cost.
     both: "Both"
+    discount: Floats
     # As [main, second or third pair of pieces, pair of profiles]; the terms are -1 where there is no such pair.
     left: Ids
     right: Ids
     weight: Floats
     kind: Kinds
-    # What the forms cost.
-    discount: Floats
     # One of the `ORDERS`; -1 where both forms have a single piece.
     order: Ids
 
@@ -102,9 +104,7 @@ def _total(weight: Floats) -> Floats:
     return total
 
 
-def _best_orders(
-    ours: Ids, theirs: Ids, order_bits: Floats, weigher: Weigher
-) -> tuple[Ids, Ids, Floats, Kinds, Ids]:
+def _best_orders(ours: Ids, theirs: Ids, field: str, weigher: Weigher) -> tuple[Ids, Ids, Floats, Kinds, Ids]:
     """For forms as [piece, pair], the best of the `_ALIGNMENTS`: its pieces, their weights and kinds, and its order."""
     none = np.full((1, ours.shape[1]), -1, np.int32)
     pieces = [np.concatenate([own, none]) for own in (ours, theirs)]
@@ -123,7 +123,7 @@ def _best_orders(
     # Theodora Maria against Sofia Theodora leaves a piece over on each side.
     used = filled.sum(0, dtype=np.int8)
     orders[_LEFT_OUT] = np.where(used[_LEFT_OUT] < used[_AS_WRITTEN], SHIFTED, FIRST_LEFT_OUT)
-    totals = _total(weights) + order_bits[orders]
+    totals = _total(weights) + np.log2(ORDER_M[field])[orders]
     totals[_LATER_EXCHANGED] += _LATER_EXCHANGED_BITS
     best, each = np.where(possible, totals, -np.inf).argmax(0), np.arange(ours.shape[1])
     return (
@@ -142,24 +142,42 @@ def _worth_reordering(ours: Ids, theirs: Ids, doubtful: Ids, weigher: Weigher) -
     return doubtful.compress((crosswise.max(0) > 0) | (ours[2] >= 0) | (theirs[2] >= 0))
 
 
-def align(both: "Both", discount: Floats, weigher: Weigher) -> Aligned:
-    """Of a pair's forms, which cost `discount`, and of the orders of their pieces, the best one counts."""
-    pair, x, y = both.picks
-    ours, theirs = both.left.parts.take(x, 1), both.right.parts.take(y, 1)
+def _ordered(ours: Ids, theirs: Ids, field: str, weigher: Weigher) -> tuple[Ids, Ids, Floats, Kinds, Ids]:
+    """As `_best_orders`, but others are tried only where the written order disagrees, or only an initial agrees."""
     weight, kind = _weighed(ours, theirs, weigher)
     compound = (ours[1] >= 0) | (theirs[1] >= 0)
-    order, order_bits = compound.astype(np.int8) - 1, np.log2(ORDER_M[both.left.vocabulary])
-
-    # Other orders are tried only where pieces in the written order disagree, or only an initial agrees.
+    found = ours, theirs, weight, kind, compound.astype(np.int8) - 1
     doubtful = np.flatnonzero(compound & ((weight.min(0) < 0) | (kind[0] == Kind.INITIAL)))
     if len(doubtful) and len(retry := _worth_reordering(ours, theirs, doubtful, weigher)):
-        reordered = _best_orders(ours.take(retry, 1), theirs.take(retry, 1), order_bits, weigher)
-        for array, better in zip((ours, theirs, weight, kind, order), reordered, strict=True):
+        reordered = _best_orders(ours.take(retry, 1), theirs.take(retry, 1), field, weigher)
+        for array, better in zip(found, reordered, strict=True):
             array[..., retry] = better
+    return found
+
+
+def _best_forms(aligned: Aligned) -> Aligned:
+    """Of all the picks for a pair of profiles, the best."""
+    pair, field = aligned.both.picks.pair, aligned.both.left.vocabulary
     # That no form agrees is no worse for having several.
-    discount = np.maximum(discount, DIFFERENT - weight[0])
+    aligned = aligned._replace(discount=np.maximum(aligned.discount, DIFFERENT - aligned.weight[0]))
     if not (pair[1:] == pair[:-1]).any():
-        return Aligned(both, ours, theirs, weight, kind, discount, order)
-    best = best_of_runs(pair, _total(weight) + discount + np.append(0, order_bits).take(order + 1))
-    arrays: Any = (array.take(best, -1) for array in (ours, theirs, weight, kind, discount, order))
-    return Aligned(both.take(best), *arrays)
+        return aligned
+    order_bits = np.log2([1, *ORDER_M[field]]).take(aligned.order + 1)
+    best = best_of_runs(pair, _total(aligned.weight) + aligned.discount + order_bits)
+    arrays: Any = (array.take(best, -1) for array in aligned[1:])
+    return Aligned(aligned.both.take(best), *arrays)
+
+
+def align(names: Mapping[Key, tuple["Both", Floats]], field: str, weigher: Weigher) -> dict[Key, Aligned]:
+    """For several names of one field, such as a person's own and the father's, and what each pick of forms costs.
+
+    Their pieces are weighed together, since a call of the net costs as much as a thousand pairs do.
+    """
+    ours = np.concatenate([both.left.parts.take(both.picks.left, 1) for both, _ in names.values()], 1)
+    theirs = np.concatenate([both.right.parts.take(both.picks.right, 1) for both, _ in names.values()], 1)
+    arrays, aligned, end = _ordered(ours, theirs, field, weigher), {}, 0
+    for key, (both, discount) in names.items():
+        own = slice(end, end := end + len(discount))
+        parts: Any = (array[..., own] for array in arrays)
+        aligned[key] = _best_forms(Aligned(both, discount, *parts))
+    return aligned

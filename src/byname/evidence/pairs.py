@@ -35,7 +35,9 @@ def _weigher_of(lexicon: Lexicon) -> Weigher:
     def weigher(a: Ids, b: Ids) -> tuple[Floats, Kinds]:
         weight, kind = np.full(len(a), DIFFERENT, np.float32), np.full(len(a), Kind.DIFFERENT, np.uint8)
         if len(at := np.flatnonzero(may_agree(terms, a, b, own))):
-            weight[at], kind[at] = weigh(terms, a.take(at), terms, b.take(at), lexicon.field, lexicon.model, own)
+            weight[at], kind[at] = weigh(
+                terms, a.take(at), terms, b.take(at), lexicon.field, lexicon.model, own
+            )
         return weight, kind
 
     remembering = Remembering(weigher, len(lexicon))
@@ -121,6 +123,8 @@ class Pairs:
 
     def support(self, both: Both) -> NDArray[np.uint8]:
         """For each pick, how many records give the leading value of the profile where those are fewer."""
+        if not (both.left.repeats and both.right.repeats):
+            return np.ones(len(both.picks.pair), np.uint8)
         fewer = np.minimum(both.left.leading_support(self.a), both.right.leading_support(self.b))
         return np.asarray(fewer.take(both.picks.pair))
 

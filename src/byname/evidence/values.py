@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -156,15 +157,20 @@ class Values:
             _starts(rows, size), self.parts.take(kept, 1), discount[best], self.tag[kept], support
         )
 
+    @cached_property
+    def repeats(self) -> bool:
+        """Whether several records give any of the values."""
+        return bool(self.support.max(initial=1) > 1)
+
     def leading_support(self, rows: Ids) -> NDArray[np.uint8]:
         """That of the first value of these profiles; any number for one that has none."""
         return self.support.take(self.start.take(rows), mode="clip")
 
     def costs(self, values: Ids, rows: Ids, row_of_value: Ids) -> Floats:
         """The discount of some values of these profiles, with that for a minority's."""
-        if not len(values) or (most := self.leading_support(rows)).max() == 1:
+        if not self.repeats:
             return self.discount.take(values)
-        most = most.take(row_of_value)
+        most = self.leading_support(rows).take(row_of_value)
         share = np.divide(self.support.take(values), most, dtype=np.float32)
         return np.asarray(self.discount.take(values) + MINORITY_BITS * np.log2(share))
 

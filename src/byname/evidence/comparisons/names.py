@@ -1,6 +1,7 @@
 """Names: a person's own, a wife's married name, and those of parents, spouses and children."""
 
-from collections.abc import Iterator
+from collections import ChainMap
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import polars as pl
@@ -13,7 +14,7 @@ from byname.evidence.customs import by_custom
 from byname.evidence.forms import LONE, ROLES, Pieces, forms_of
 from byname.evidence.levels import Observed
 from byname.evidence.name_levels import IN_LAW, NAMELESS, NAMES, comparison_of, order_comparison
-from byname.evidence.pairs import Pairs
+from byname.evidence.pairs import Both, Pairs
 from byname.evidence.profiles import Fields, Profiles
 from byname.evidence.surnames import AS_MARRIED, WOMANS, own_and_married, standings
 from byname.evidence.values import MOST_VALUES, Values
@@ -31,6 +32,12 @@ HANDED_DOWN_BITS = np.float32(2)
 _NET_BITS = np.log2(NET_M)
 # Names are counted for women, for men, and for those of unknown sex.
 _UNKNOWN_SEX, _SEXES = 2, 3
+MARRIED = "married surname"
+# The names that are compared, of the left and of the right profile.
+_MEETINGS = (*((key, key) for key in NAMES), (MARRIED, "surname"), ("surname", MARRIED))
+
+# For each name: its main piece and, where some have several, its second piece and their order.
+Names = dict[str, list[Observed]]
 
 
 def name_fields(pieces: dict[tuple[str, str], Pieces], size: int, standing: Ids) -> Fields:
@@ -106,7 +113,7 @@ def tally(profiles: Profiles, weights: Floats) -> Tally:
             named = np.diff(forms.start) > 0
             bearers.append(sex[named])
             shares.append(share[named])
-        if field == "surname" and (married := profiles.values.get("married surname")) is not None:
+        if field == "surname" and (married := profiles.values.get(MARRIED)) is not None:
             # A wife who has no other surname.
             only = np.flatnonzero(
                 (married.first() >= 0)
@@ -181,22 +188,34 @@ def _observed_name(pairs: Pairs, key: str, aligned: Aligned) -> list[Observed]:
     return seen
 
 
-def _married_names(pairs: Pairs) -> tuple[Observed | None, Flags]:
-    """The best agreement of a married name with another, or with a surname that may be one.
+def _aligned_names(pairs: Pairs) -> tuple[dict[tuple[str, str], Aligned], Flags]:
+    """Each of the `_MEETINGS` that both sides give.
 
     Also which pairs have one name as a married name here and as a maiden name there.
     """
-    best, in_law, key = None, np.zeros(len(pairs), bool), "married surname"
-    for fields in ((key, key), (key, "surname"), ("surname", key)):
-        if (both := pairs.both(*fields)) is None:
+    asked: dict[str, dict[tuple[str, str], tuple[Both, Floats]]] = {}
+    in_law = np.zeros(len(pairs), bool)
+    for keys in _MEETINGS:
+        most = MOST_VALUES if MARRIED in keys or keys[0].startswith(("spouse", "child")) else MOST_FORMS
+        if (both := pairs.both(*keys, most=most)) is None:
             continue
         costs = pairs.costs(both)
-        if unsure := "surname" in fields:
-            costs = costs + AS_MARRIED.take(both.tags()[fields.index("surname")])
+        if keys[0] != keys[1]:
+            costs = costs + AS_MARRIED.take(both.tags()[keys.index("surname")])
             in_law[both.picks.pair[np.isinf(costs) & np.equal(*both.parts(0))]] = True
-            both, costs = both.take(np.flatnonzero(np.isfinite(costs))), costs[np.isfinite(costs)]
-        aligned = align(both, costs, pairs.evidence.weighers["surname"])
-        seen = _observed_piece(pairs, key, aligned, 0, np.full(len(aligned.order), unsure))
+            possible = np.flatnonzero(np.isfinite(costs))
+            both, costs = both.take(possible), costs.take(possible)
+        asked.setdefault(both.left.vocabulary, {})[keys] = both, costs
+    each = [align(names, field, pairs.evidence.weighers[field]) for field, names in asked.items()]
+    return dict(ChainMap(*each)), in_law
+
+
+def _married_name(pairs: Pairs, aligned: Mapping[tuple[str, str], Aligned]) -> Observed | None:
+    """The best agreement of a married name with another, or with a surname that may be one."""
+    best = None
+    for keys in (keys for keys in _MEETINGS if MARRIED in keys and keys in aligned):
+        unsure = np.full(len(aligned[keys].order), "surname" in keys)
+        seen = _observed_piece(pairs, MARRIED, aligned[keys], 0, unsure)
         if best is not None:
             # Two married names that differ stand, unless a surname agrees with one of them.
             better = (seen.level > 0) & (
@@ -204,7 +223,7 @@ def _married_names(pairs: Pairs) -> tuple[Observed | None, Flags]:
             )
             seen = seen.or_else(better, best)
         best = seen
-    return best, in_law
+    return best
 
 
 def _handed_down(piece: Observed, earlier: list[Observed]) -> Observed:
@@ -239,40 +258,48 @@ def _tagged(pairs: Pairs, aligned: Aligned, tag: int) -> Flags:
     return found
 
 
-def observe(pairs: Pairs) -> Iterator[Observed]:
-    married, in_law = _married_names(pairs)
-    aligned: dict[str, Aligned] = {}
-    seen: dict[str, list[Observed]] = {}
-    for key in NAMES:
-        if key == "married surname":
-            seen |= {} if married is None else {key: [married]}
-        elif both := pairs.both(key, most=MOST_VALUES if key.startswith(("spouse", "child")) else MOST_FORMS):
-            aligned[key] = align(both, pairs.costs(both), pairs.evidence.weighers[both.left.vocabulary])
-            seen[key] = _observed_name(pairs, key, aligned[key])
-    if "surname" in seen and married is not None:
-        seen["surname"] = _by_marriage(seen["surname"], married)
-    for key, other in zip(FIELDS, FIELDS[::-1], strict=True) if aligned.keys() >= set(FIELDS) else ():
-        # A lone name stands in one field or in the other.
-        lone, agrees = _tagged(pairs, aligned[key], LONE), seen[key][0].plain_weights() > 0
-        if lone.any():
-            elsewhere = seen[other][0].plain_weights()
+def _lone_in_one_field(pairs: Pairs, aligned: Mapping[str, Aligned], seen: Names) -> None:
+    """A record's only name stands in one field or in the other."""
+    for key, other in zip(FIELDS, FIELDS[::-1], strict=True):
+        if (lone := _tagged(pairs, aligned[key], LONE)).any():
+            agrees, elsewhere = seen[key][0].plain_weights() > 0, seen[other][0].plain_weights()
             seen[key] = [piece.without(lone & (~agrees | (elsewhere > 0))) for piece in seen[key]]
             misplaced = lone & agrees & (elsewhere < 0)
             seen[other] = [piece.without(misplaced) for piece in seen[other]]
+
+
+def _without_repeats(seen: Names) -> Iterator[Observed]:
+    """Each name, for what the names before it have not already shown."""
+    earlier: Names = {field: [] for field in FIELDS}
+    for key, (main, *rest) in seen.items():
+        field = key.split()[-1]
+        once = _handed_down if field == "given" else _counted_once
+        pieces = [once(piece, earlier[field]) if earlier[field] else piece for piece in (main, *rest[:1])]
+        earlier[field] += pieces
+        yield from pieces
+        yield from (order.without(pieces[0].level == 0) for order in rest[1:])
+
+
+def observe(pairs: Pairs) -> Iterator[Observed]:
+    met, in_law = _aligned_names(pairs)
+    aligned, married = {key: met[key, key] for key in NAMES if (key, key) in met}, _married_name(pairs, met)
+    seen: Names = {}
+    for key in NAMES:
+        if key == MARRIED:
+            seen |= {} if married is None else {key: [married]}
+        elif key in aligned:
+            seen[key] = _observed_name(pairs, key, aligned[key])
+    if "surname" in seen and married is not None:
+        seen["surname"] = _by_marriage(seen["surname"], married)
+    if aligned.keys() >= set(FIELDS):
+        _lone_in_one_field(pairs, aligned, seen)
     if "surname" in seen and "father given" in seen:
         # Olsen has already said that the father is Ole.
         patronymic, father = _tagged(pairs, aligned["surname"], ROLES["patronymic"]), seen["father given"][0]
         seen["father given"][0] = father.without(patronymic & (father.plain_weights() > 0))
-    earlier: dict[str, list[Observed]] = {field: [] for field in FIELDS}
-    for key, (main, *rest) in seen.items():
-        field = key.split()[-1]
-        once = _handed_down if field == "given" else _counted_once
-        pieces = [once(piece, earlier[field]) for piece in (main, *rest[:1])]
-        earlier[field] += pieces
-        yield from pieces
-        yield from (order.without(pieces[0].level == 0) for order in rest[1:])
+    yield from _without_repeats(seen)
     unknown = {key: main.level == 0 for key, (main, *_) in seen.items()}
-    if (in_law := in_law & unknown.get("surname", True) & unknown.get("married surname", True)).any():
+    if (in_law := in_law & unknown.get("surname", True) & unknown.get(MARRIED, True)).any():
         yield Observed(IN_LAW, in_law.astype(np.uint8), np.zeros(len(pairs), np.float32))
     if (nameless := np.all([np.ones(len(pairs), bool), *unknown.values()], 0)).any():
         yield Observed(NAMELESS, nameless.astype(np.uint8), np.zeros(len(pairs), np.float32))
