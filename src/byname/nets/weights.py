@@ -243,7 +243,7 @@ def weigh(
 
 
 def may_agree(terms: Terms, a: Ids, b: Ids, own: Choices) -> Flags:
-    """Which pairs `weigh` might find anything but different. Most strangers' names are ruled out so, and far quicker."""
+    """Which pairs `weigh` might find anything but different. This rules out most strangers, far quicker."""
     found = candidates.alike(terms.spellings, a, terms.spellings, b, candidates.HOPELESS)
     found |= terms.reading_bits.take(a) & terms.reading_bits.take(b) != 0
     found[closer_by_ear(terms.heard, a, terms.heard, b).pair] = True
