@@ -20,13 +20,12 @@ from byname.adapters import spark as on_spark
 from byname.adapters.duckdb import register
 from byname.adapters.polars import Names
 from byname.adapters.spark.blocking import parcels_by_task
-from byname.adapters.spark.components import components
+from byname.adapters.spark.components import Edges, components
+from byname.adapters.spark.exchange import NOTHING
 from byname.adapters.spark.keys import SAMPLE_ROWS
-from byname.adapters.spark.partitions import sorted_pool
-from byname.adapters.spark.reading import Wanted, read_files
+from byname.adapters.spark.pool import Wanted, sides_of
 from byname.adapters.spark.rows import split
 from byname.adapters.spark.starting import plain_errors
-from byname.adapters.spark.weighing import Edges
 from byname.linkage.model import shipped_model
 
 MASTER = "local[2]"
@@ -76,7 +75,7 @@ def parish(examples, *names):
 
 
 def records_in(tables, task_records):
-    return sorted_pool(read_files([tables], Wanted((), pooled=True), task_records), None, task_records)
+    return sides_of([tables], Wanted((), pooled=True), None, task_records)[:2]
 
 
 def villagers(size, seed):
@@ -215,7 +214,8 @@ def test_a_column_is_understood_alike_in_every_part(frame):
             "event_place": ["Soria"] + [None] * 21,
         }
     )
-    parts = records_in([on_spark.read(frame(table))], 10).parts.values().collect()
+    (side,), _ = records_in([on_spark.read(frame(table))], 10)
+    parts = side.parts.values().collect()
     days = {int(day) for part in parts for day in part.profiles.values["birth date"].parts.flat}
     assert days == {(datetime(1850, 3, day) - datetime(1970, 1, 1)).days for day in (2, 25)}
     assert sum(part.profiles.traits["women"].numbers.sum() for part in parts) == 21
@@ -228,7 +228,8 @@ def test_a_timestamp_is_the_day_of_the_sessions_time_zone(spark):
     table = spark.sql("SELECT 'Ann Hale' AS name, TIMESTAMP '1950-03-04 00:00:00' AS birth_date")
     keyed = on_spark.standardize(table, method="soundex").selectExpr("string(birth_date)", "surname_soundex")
     assert tuple(keyed.first()) == ("1950-03-04 00:00:00", "H400")
-    (part,) = records_in([on_spark.read(table)], 10).parts.values().collect()
+    (side,), _ = records_in([on_spark.read(table)], 10)
+    (part,) = side.parts.values().collect()
     assert set(part.profiles.values["birth date"].parts.flat) == {
         (datetime(1950, 3, 4) - datetime(1970, 1, 1)).days
     }
@@ -236,11 +237,10 @@ def test_a_timestamp_is_the_day_of_the_sessions_time_zone(spark):
 
 def test_a_common_name_does_not_swamp_one_task(spark, frame):
     size, tasks = 6000, 4
-    parcels = parcels_by_task(records_in([on_spark.read(frame(villagers(size, seed=3)))], size // tasks))[
-        1
-    ].values()
+    records = records_in([on_spark.read(frame(villagers(size, seed=3)))], size // tasks)
+    parcels = parcels_by_task(*records, size // tasks)[1].values()
     members = parcels.map(
-        lambda sent: sum(len(rows) for _, one in sent for kind, (rows, _) in one.items() if "block" in kind)
+        lambda sent: sum(len(rows) for one in sent for (_, kind), (rows, _) in one.items() if "block" in kind)
     ).collect()
     assert len(members) == tasks
     assert max(members) < 1.5 * sum(members) / tasks
@@ -284,18 +284,17 @@ def test_the_command_prints_keys(spark, run, tmp_path):
 
 
 def test_a_component_that_is_too_large_loses_its_weakest_edges(spark, frame):
-    pool = records_in([on_spark.read(frame(villagers(20, seed=4)))], 10)
-    mentions = np.concatenate(pool.parts.values().map(lambda part: part.column("mention")).collect())
+    sides, _ = records_in([on_spark.read(frame(villagers(20, seed=4)))], 10)
     # One chain of all the records, with a weak link in the middle.
     a, bits = np.arange(19), np.where(np.arange(19) == 9, -14.0, 5.0)
-    chain = Edges(a << 32 | a + 1, mentions[a], mentions[a + 1], bits)
-    edges = spark.sparkContext.parallelize([chain.take(a[::2]), chain.take(a[1::2])], 2)
-    parts, notes = components(pool, edges, 9)
-    places = parts.map(lambda own: (own.part.column("place").tolist(), len(own.pairs))).collect()
+    halves = [Edges(own << 32 | own + 1, bits[own]) for own in (a[::2], a[1::2])]
+    edges = spark.sparkContext.parallelize(halves, 2)
+    tasks, notes = components(sides, edges, NOTHING, 9, 10)
+    places = tasks.map(lambda own: (own.sides[0].column("place").tolist(), len(own.pairs))).collect()
     assert sorted(places) == [(list(range(10)), 9), (list(range(10, 20)), 9)]
     assert "so 1 were left out" in notes[0]
     with pytest.raises(byname.BynameError, match="9 likely pairs hang together, and a task has room for 8"):
-        components(pool, edges, 8)
+        components(sides, edges, NOTHING, 8, 10)
 
 
 def test_a_record_without_candidates_stands_alone(frame):

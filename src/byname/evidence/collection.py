@@ -18,6 +18,7 @@ from byname.evidence.view import View
 from byname.files import PathLike
 from byname.nets import Lexicon
 from byname.nets.model import FIELDS
+from byname.nets.spellings import Hashes
 from byname.records import Records
 
 Derived = TypeVar("Derived")
@@ -54,14 +55,14 @@ def united(vocabularies: Sequence[Vocabularies]) -> dict[str, pl.Series]:
     return {name: own.sort() for name, own in (words | with_misplaced(words)).items()}
 
 
-def people_weights(profiles: Profiles, people: int | None = None) -> Floats:
+def people_weights(fingerprints: Hashes) -> Floats:
     """How much of a person each record is, so that no name is common for one person's repeating it.
 
-    `people` is the number of distinct ones, where these profiles are only a part.
+    The `fingerprints` are of what is `LASTING`.
     """
-    kinds, kind = numbered(profiles.fingerprints(LASTING))
+    kinds, kind = numbered(fingerprints)
     copies = np.bincount(kind).take(kind)
-    return np.asarray(np.minimum(1, (1 + (people or len(kinds)) // PEOPLE_PER_NAMESAKE) / copies))
+    return np.asarray(np.minimum(1, (1 + len(kinds) // PEOPLE_PER_NAMESAKE) / copies))
 
 
 def tally_of(profiles: Profiles, weights: Floats, *, searching: bool = False) -> Tally:
@@ -108,6 +109,6 @@ def collect(
     sources = on_all_cores(lambda records: Source.of(records, also), sides)
     vocabularies = united([source.vocabularies for source in sources])
     profiles = [source.profiles.renumbered(source.vocabularies, vocabularies) for source in sources]
-    tallies = on_all_cores(lambda own: tally_of(own, people_weights(own)), profiles)
+    tallies = on_all_cores(lambda own: tally_of(own, people_weights(own.fingerprints(LASTING))), profiles)
     collection = Collection.of(vocabularies, tallies, model)
     return collection, [with_swaps(own, collection.lexicons) if swaps else own for own in profiles]

@@ -31,18 +31,18 @@ UNLIKE_BITS = -6.0
 TIE_BITS = 0.1
 
 
-def _best_first(pairing: Pairing, numbers: Ids | None) -> tuple[Ids, Floats]:
+def _best_first(pairing: Pairing, numbers: Ids) -> tuple[Ids, Floats]:
     """The hopeful pairs and their log odds."""
     hopeful = pairing.bits > HOPEFUL_BITS
     pairs, bits = pairing.pairs[hopeful], pairing.bits[hopeful]
     # Equal pairs are taken in a scrambled order, or a thousand copies of one record would take a thousand rounds.
-    in_whole = pairs if numbers is None else pack(*map(numbers.take, unpack(pairs)))
+    in_whole = pack(*map(numbers.take, unpack(pairs)))
     scrambled = (mixed(in_whole.view(np.uint64)) >> np.uint64(33)).view(np.int64)
     falling = np.argsort(pack(np.floor(bits * -(2**12)).astype(np.int64), scrambled))
     return pairs.take(falling), bits.take(falling)
 
 
-def _options(pairing: Pairing, numbers: Ids | None) -> tuple[Ids, Ids, Floats, Flags]:
+def _options(pairing: Pairing, numbers: Ids) -> tuple[Ids, Ids, Floats, Flags]:
     """Each group with each of its options, the best first; the log odds; and whether it is that one's option too."""
     pairs, bits = _best_first(pairing, numbers)
     ends = np.concatenate([pack(side, np.arange(len(pairs))) for side in unpack(pairs)])
@@ -71,10 +71,10 @@ class Choices(NamedTuple):
     displacing: Ids
 
     @classmethod
-    def of(cls, pairing: Pairing, size: int, numbers: Ids | None = None) -> "Choices":
-        """Among `size` groups. `numbers` name them in the whole pool, of which they may be only a part."""
+    def of(cls, pairing: Pairing, numbers: Ids) -> "Choices":
+        """Among groups that have these `numbers` in the whole pool, of which they may be only a part."""
         group, option, bits, mutual = _options(pairing, numbers)
-        counts: Ids = np.bincount(group, minlength=size)
+        counts: Ids = np.bincount(group, minlength=len(numbers))
         starts = np.cumsum(counts) - counts
 
         best = run_starts(group)

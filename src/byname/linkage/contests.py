@@ -65,8 +65,11 @@ class Contest(Protocol):
     def prior(self, a: Ids, b: Ids) -> Floats:
         """The log odds of pairs before they are compared, as last counted."""
 
-    def count(self, a: Ids, b: Ids, probability: Floats) -> None:
-        """Take in how likely each edge is."""
+    def matches(self, a: Ids, b: Ids, probability: Floats) -> Floats:
+        """The matches that are expected among these edges, by kind of record."""
+
+    def count(self, matches: Floats) -> None:
+        """Take in the `matches` of all edges."""
 
     def context(self, a: Ids, b: Ids, probability: Floats) -> Floats | None:
         """What the other edges add to each one's weight."""
@@ -98,12 +101,12 @@ class TwoFiles:
     def prior(self, a: Ids, b: Ids) -> Floats:
         return self.counted.weights(self.strata[0].take(a), self.strata[1].take(b))
 
-    def count(self, a: Ids, b: Ids, probability: Floats) -> None:
-        matched = (
-            count_strata(self.strata[0].take(a), probability),
-            count_strata(self.strata[1].take(b), probability),
-        )
-        self.counted = replace(self.counted, matched=matched)
+    def matches(self, a: Ids, b: Ids, probability: Floats) -> Floats:
+        left, right = self.strata[0].take(a), self.strata[1].take(b)
+        return np.array([count_strata(left, probability), count_strata(right, probability)])
+
+    def count(self, matches: Floats) -> None:
+        self.counted = replace(self.counted, matched=(matches[0], matches[1]))
 
     def context(self, a: Ids, b: Ids, probability: Floats) -> Floats | None:
         return household_weights(a, b, self.homes, probability) if self.homes else None
@@ -148,14 +151,17 @@ class OnePool:
         log_odds = np.log2(shares / (1 - shares), dtype=np.float32)
         return np.asarray(log_odds[self.kinds.take(a), self.kinds.take(b)])
 
-    def count(self, a: Ids, b: Ids, probability: Floats) -> None:
+    def matches(self, a: Ids, b: Ids, probability: Floats) -> Floats:
         x, y, count = self.kinds.take(a), self.kinds.take(b), len(self._pairs)
-        found = np.bincount(x * count + y, probability, count**2).reshape(count, count) / self.sampled
-        found += found.T - np.diag(found.diagonal())
+        # A pool is fitted to a sample, which is one part.
+        self._surest = probability.max(initial=0)
+        return sums(x * count + y, probability, count**2).reshape(count, count) / self.sampled
+
+    def count(self, matches: Floats) -> None:
+        found = matches + matches.T - np.diag(matches.diagonal())
         # A pair is no evidence for itself.
-        surest = probability.max(initial=0)
-        others = found - np.minimum(found, surest)
-        overall = (probability.sum() / self.sampled - surest + BELIEVED_PAIRS) / self._all_pairs
+        others = found - np.minimum(found, self._surest)
+        overall = (matches.sum() - self._surest + BELIEVED_PAIRS) / self._all_pairs
         # Each two kinds start from one pair of duplicates, at the share of the whole pool.
         smoothed = (others + 1) / (self._pairs + 1 / overall)
         self._shares = smoothed * self.field_size / (self.field_size + MORE_RECORDS)

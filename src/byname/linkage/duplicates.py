@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from byname.arrays import Ids, distinct, find, unpack
+from byname.arrays import distinct, find, unpack
 from byname.columns import library_of
 from byname.linkage import rivals
 from byname.linkage.decisions import Verdicts
 from byname.linkage.fitting import Labels
-from byname.linkage.groups import Groups, Pairing, in_order
-from byname.linkage.growing import Judge, grow
+from byname.linkage.groups import Groups, in_order
+from byname.linkage.growing import Growing, Judge, grow
 from byname.linkage.outcome import Linkage, Outcomes, Summary
-from byname.linkage.pooled import pool_of
-from byname.linkage.resolver import Partition, Status, outcomes, resolve
+from byname.linkage.parts import Parts, Whole, only
+from byname.linkage.pool import Pool
+from byname.linkage.pooled import Pooled, pool_of
+from byname.linkage.resolver import Partition, Status, outcomes
 from byname.linkage.scoring import Progress, quietly
 from byname.linkage.tables import cluster_table
 from byname.records.own_columns import Keep, with_own_columns
@@ -38,54 +40,51 @@ class Duplicates(Linkage):
         `probability` is that of the record's belonging to its cluster; null for a record that stands alone.
         `keep` adds the records' own columns.
         """
-        found = memberships(self.partition)[self.left.places]
-        records = self.left.records
-        table = records.people.select("id", "source", *found, "name", "birth_year", "role")
-        return self.answer(with_own_columns(table, records, keep))
+        table = cluster_rows(self.left, self.partition)
+        return self.answer(with_own_columns(table, self.left.records, keep))
 
 
-def memberships(partition: Partition) -> pl.DataFrame:
-    """`cluster_id, cluster_size, probability` for the record at each place."""
+def cluster_rows(pool: Pool, partition: Partition) -> pl.DataFrame:
+    """Clusters are numbered from 1, in the order of their first records in the pool."""
     person, sizes = partition.person, np.bincount(partition.person)
     columns = {
         "cluster_id": np.cumsum(sizes > 0)[person],
         "cluster_size": sizes[person],
         "probability": partition.certainty,
     }
-    return pl.DataFrame(columns, nan_to_null=True)
+    found = pl.DataFrame(columns, nan_to_null=True)[pool.places]
+    return pool.records.people.select("id", "source", *found, "name", "birth_year", "role")
 
 
-def lone_records(pairing: Pairing, size: int) -> float:
-    """How many of `size` records are expected to have no duplicate."""
-    odds = rivals.odds_of(pairing.bits)
-    return float(np.sum(1 / (1 + sum(np.bincount(side, odds, size) for side in unpack(pairing.pairs)))))
+def single_records(pooled: Pooled, progress: Progress = quietly) -> Growing:
+    judge = Judge(pooled.evidence, pooled.scorer, pooled.contest)
+    return Growing.of(pooled, judge, Groups.of(pooled.pool.profiles, pooled.apart), progress)
 
 
-def company(lone: float, size: int) -> float:
-    """Where few records are alone, one that fits a group only loosely still belongs there: by so many bits."""
-    return float(-np.log2((lone + LONE_RECORDS) / (size + LONE_RECORDS)))
+def _lone_records(part: Growing) -> tuple[float, int]:
+    """How many records are expected to have no duplicate, and how many there are."""
+    size, odds = len(part.groups), rivals.odds_of(part.pairing.bits)
+    company = sum(np.bincount(side, odds, size) for side in unpack(part.pairing.pairs))
+    return float(np.sum(1 / (1 + company))), size
 
 
 def settle_duplicates(
-    judge: Judge,
-    records: Groups,
-    pairing: Pairing,
-    verdicts: Verdicts,
-    *,
-    parents: Ids,
-    precision: float | None,
-    progress: Progress,
-) -> tuple[Partition, Outcomes]:
-    """All that follows the weighing of the candidates, of which the `pairing` holds the hopeful."""
-    grower = replace(judge, company=company(lone_records(pairing, len(records)), len(records)))
-    proposal = grow(
-        grower,
-        records,
-        pairing._replace(bits=pairing.bits + np.float32(grower.company)),
-        verdicts.same,
-        progress,
-    )
-    partition = resolve(len(records), proposal, precision=precision, parents=parents)
+    parts: Parts[Growing], precision: float | None, progress: Progress = quietly
+) -> Parts[Partition]:
+    """Where few records are alone, one that fits a group only loosely still belongs there."""
+    lone, size = np.sum(parts.ask(_lone_records), 0)
+    bits = float(-np.log2((lone + LONE_RECORDS) / (size + LONE_RECORDS)))
+
+    def in_company(part: Growing) -> None:
+        part.judge = replace(part.judge, company=bits)
+        part.pairing = part.pairing._replace(bits=part.pairing.bits + np.float32(bits))
+
+    parts.update(in_company)
+    return grow(parts, precision, progress)
+
+
+def _outcomes(single: Growing, verdicts: Verdicts, partition: Partition) -> Outcomes:
+    judge, records, pairing = single.judge, single.groups, single.pairing
     # Every join and every decision shows as a pair, even one that was no candidate.
     joins = partition.joins()
     shown = distinct(np.r_[in_order(joins.a, joins.b), verdicts.decided()])
@@ -97,7 +96,7 @@ def settle_duplicates(
     ruled_out = records.are_apart(a, b) & (status > Status.DECIDED_SAME) & ~labels.different
     status[ruled_out] = Status.RELATIVES
     weight = np.maximum(pairing.bits - pairing.prior, -99)
-    return partition, Outcomes(a, b, pairing.prior, weight, None, probability, status)
+    return Outcomes(a, b, pairing.prior, weight, None, probability, status)
 
 
 def find_duplicates(
@@ -116,19 +115,11 @@ def find_duplicates(
     pooled = pool_of(
         sources, also=also, roles=roles, known=known, decisions=decisions, model=model, progress=progress
     )
-    pool, judge = pooled.pool, Judge(pooled.evidence, pooled.scorer, pooled.contest)
-    records = Groups.of(pool.profiles, pooled.apart)
-    pairing = judge.hopeful(records, pooled.pairs, progress)
-    partition, found = settle_duplicates(
-        judge,
-        records,
-        pairing,
-        pooled.verdicts,
-        parents=pooled.parents,
-        precision=precision,
-        progress=progress,
-    )
-    summary = Summary.of(partition, (len(pool),), len(pooled.pairs), pooled.verdicts.notes)
+    pool, single = pooled.pool, single_records(pooled, progress)
+    # A copy grows, as the outcomes are those of the single records' pairs.
+    partition = only(settle_duplicates(Whole(replace(single)), precision, progress))
+    found = _outcomes(single, pooled.verdicts, partition)
+    summary = Summary.of(Whole(partition), (len(pool),), len(pooled.pairs), pooled.verdicts.notes)
     library = library_of(each_source(sources)[0])
     return Duplicates(
         pool, pool, pooled.evidence, pooled.scorer, found, summary, False, partition, library=library

@@ -1,7 +1,8 @@
 """Fitting a model to a linkage's own pairs, by expectation and maximization."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from byname.linkage import rivals
 from byname.linkage.contests import Contest
 from byname.linkage.equivalents import Votes, equivalents
 from byname.linkage.model import Model, shipped_model
+from byname.linkage.parts import Parts
 from byname.linkage.relatives import KINDS
 from byname.linkage.scoring import Edges, Progress, Scorer, quietly
 
@@ -46,40 +48,46 @@ class Fit(NamedTuple):
 
 
 class Round(NamedTuple):
-    number: int
     model: Model
+    # As the round before has counted them.
+    matches: Floats | None
     # Whether households and equivalents count yet.
     settled: bool
     last: bool
 
 
 class Expected(NamedTuple):
-    """What a round expects of some edges. Those of edges that share no record or household add up."""
+    """What a round expects of one part's edges."""
 
-    # How far the probabilities have moved, and their sum.
+    # How far the probabilities have moved, and their sum: in all, and by kind of record.
     moved: float
-    matches: float
+    total: float
+    matches: Floats
+    # The pairs that are relatives, of each kind.
+    relatives: Floats
     # By the comparisons' keys.
     comparisons: dict[str, Comparison]
     levels: dict[str, Floats]
     votes: dict[str, Votes]
-    # The pairs that are relatives, of each kind.
-    relatives: Floats
 
 
 @dataclass
 class Fitting:
-    """Some edges in the course of fitting."""
+    """One part's edges in the course of fitting."""
 
     edges: Edges
+    collection: Collection
     contest: Contest
     labels: Labels
-    # As of the last round.
+    # As of the round before.
     probability: Floats | float = 0.0
 
-    def expect(self, now: Round, collection: Collection) -> tuple[Fit, Expected]:
+    def expect(self, now: Round) -> None:
+        """Leaves what is `expected`, or in the last round the `fit`."""
         (a, b, observed), contest, labels = self.edges, self.contest, self.labels
-        scorer, prior = Scorer(now.model, collection, contest.field_size), contest.prior(a, b)
+        if now.matches is not None:
+            contest.count(now.matches)
+        scorer, prior = Scorer(now.model, self.collection, contest.field_size), contest.prior(a, b)
         weighed, before = scorer.weigh(observed, prior), np.broadcast_to(self.probability, len(a))
         context = contest.context(a, b, before) if now.settled else None
         weight = weighed.total if context is None else weighed.total + context
@@ -87,17 +95,18 @@ class Fitting:
         bits[weighed.impossible | labels.different], bits[labels.same] = NEVER, rivals.MOST_BITS
         self.probability = probability = contest.probabilities(a, b, bits, last=now.last)
         probability[weighed.impossible | labels.different], probability[labels.same] = 0, 1
+        if now.last:
+            self.fit = Fit(scorer, weight, context, probability, weighed.impossible)
+            return
+        moved, matches = np.abs(probability - before).sum(), contest.matches(a, b, probability)
         relatives = weighed.kin @ ((1 - probability) / (1 + weighed.kin.sum(0)))
-        expected = Expected(np.abs(probability - before).sum(), probability.sum(), {}, {}, {}, relatives)
-        if not now.last:
-            contest.count(a, b, probability)
-            votes = contest.votes(a, b, probability)
-            for key, seen in observed.items():
-                expected.comparisons[key] = seen.comparison
-                expected.levels[key] = sums(seen.level, probability, len(seen.comparison.m))
-                if now.settled and (cast := Votes.of(seen, votes)):
-                    expected.votes[key] = cast
-        return Fit(scorer, weight, context, probability, weighed.impossible), expected
+        self.expected = expected = Expected(moved, probability.sum(), matches, relatives, {}, {}, {})
+        votes = contest.votes(a, b, probability)
+        for key, seen in observed.items():
+            expected.comparisons[key] = seen.comparison
+            expected.levels[key] = sums(seen.level, probability, len(seen.comparison.m))
+            if now.settled and (cast := Votes.of(seen, votes)):
+                expected.votes[key] = cast
 
 
 def _m_from(
@@ -142,53 +151,34 @@ def _maximized(parts: Sequence[Expected], collection: Collection, seekers: float
     )
 
 
-def converge(
-    expect: Callable[[Round], Sequence[Expected]],
-    collection: Collection,
-    seekers: float,
-    given: Model | None,
-    start: Model | None = None,
-) -> Model:
-    """Run the rounds of `fit`. `expect` takes each over all the edges, in any number of parts."""
-    start = start or shipped_model()
-    model, moved, settled, converged = given or start, np.inf, 0, False
-    for done in range(1, MOST_ROUNDS + 1):
-        last = done == MOST_ROUNDS or converged
-        settled += bool(settled or moved < SETTLED)
-        parts = expect(Round(done, model, settled > 0, last))
-        if last:
-            break
-        moved = sum(part.moved for part in parts) / (sum(part.matches for part in parts) + 1)
-        # What the first settled round learns shows only in the next.
-        converged = bool(moved < TOLERANCE and settled > 1)
-        if given is None:
-            model = _maximized(parts, collection, seekers, start)
-            model = replace(model, rounds=done + 1, converged=converged)
-    return model
-
-
 def fit(
-    edges: Edges,
+    parts: Parts[Fitting],
     collection: Collection,
-    contest: Contest,
     *,
-    labels: Labels,
     given: Model | None = None,
     start: Model | None = None,
     progress: Progress = quietly,
-) -> Fit:
-    """The model that the edges bear out, from `start` on, by default the shipped one.
+) -> Model:
+    """The model that the edges bear out, from `start` on, by default the shipped one. Each part is left with its `fit`.
 
     A `given` model stays as it is. Only the share of records that have a match is then fitted.
     """
-    fitting, last = Fitting(edges, contest, labels), []
-
-    def expect(now: Round) -> list[Expected]:
-        progress(f"Fitting the model to {len(edges.a):,} pairs: round {now.number}")
-        fitted, expected = fitting.expect(now, collection)
-        if now.last:
-            last.append(fitted)
-        return [expected]
-
-    converge(expect, collection, contest.seekers, given, start)
-    return last[0]
+    edges, seekers = zip(*parts.ask(lambda part: (len(part.edges.a), part.contest.seekers)), strict=True)
+    start = start or shipped_model()
+    model, matches, moved, settled, converged = given or start, None, np.inf, 0, False
+    for done in range(1, MOST_ROUNDS + 1):
+        progress(f"Fitting the model to {sum(edges):,} pairs: round {done}")
+        last = done == MOST_ROUNDS or converged
+        settled += bool(settled or moved < SETTLED)
+        parts.update(partial(Fitting.expect, now=Round(model, matches, settled > 0, last)))
+        if last:
+            break
+        expected = parts.ask(lambda part: part.expected)
+        matches = np.sum([part.matches for part in expected], 0)
+        moved = sum(part.moved for part in expected) / (sum(part.total for part in expected) + 1)
+        # What the first settled round learns shows only in the next.
+        converged = bool(moved < TOLERANCE and settled > 1)
+        if given is None:
+            model = _maximized(expected, collection, seekers[0], start)
+            model = replace(model, rounds=done + 1, converged=converged)
+    return model

@@ -1,6 +1,7 @@
 """Groups of any size. The surest groups join first, and are then compared again as whole profiles."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,9 @@ from byname.evidence.pairs import Evidence, Pairs
 from byname.linkage.choices import Choices
 from byname.linkage.contests import OnePool
 from byname.linkage.groups import SLAB, Groups, Pairing, connected, counted_from_zero
-from byname.linkage.resolver import Joins, Proposal
+from byname.linkage.parts import Parts
+from byname.linkage.pooled import Pooled
+from byname.linkage.resolver import Joins, Partition, Proposal, cut, resolve
 from byname.linkage.scoring import Edges, Progress, Scorer, Weighed, in_batches, quietly
 
 # Groups join only where that is likelier than not.
@@ -124,59 +127,83 @@ def regrouped(judge: Judge, groups: Groups, pairing: Pairing, a: Ids, b: Ids) ->
     return groups, pairing
 
 
-class Standing(NamedTuple):
-    """The groups as a round finds them, and their choices, each compared with its rivals."""
+@dataclass
+class Growing:
+    """The records of a pool, or of one of its parts, in the groups that the rounds so far have made."""
 
+    judge: Judge
     groups: Groups
     pairing: Pairing
-    choices: Choices
-    unlike: Floats
-    probability: Floats
+    # Each group's number in the whole pool, by which ties are broken.
+    numbers: Ids
+    # Packed: the pairs that are known to be one person, and each record with each of its parents.
+    same: Ids
+    parents: Ids
+    rounds: tuple[Joins, ...] = ()
 
     @classmethod
-    def of(cls, judge: Judge, groups: Groups, pairing: Pairing, numbers: Ids | None = None) -> "Standing":
-        choices = Choices.of(pairing, len(groups), numbers)
-        unweighed = distinct(choices.displacing[find(pairing.pairs, choices.displacing) < 0])
-        pairing = pairing.adding(judge.weigh(groups, unweighed))
-        unlike = choices.unlikeness(pairing)
-        probability = judge.probabilities(groups, pairing, choices, unlike)
-        probability = np.where(choices.are_tied(unlike), np.minimum(probability, LEAST), probability)
-        return cls(groups, pairing, choices, unlike, probability)
+    def of(cls, pooled: Pooled, judge: Judge, records: Groups, progress: Progress = quietly) -> "Growing":
+        pairing = judge.hopeful(records, pooled.pairs, progress)
+        return cls(judge, records, pairing, pooled.places, pooled.verdicts.same, pooled.parents)
 
-    def followed(self, least: float) -> tuple[Ids, Ids, Joins]:
-        """The groups that join at this `threshold`; and the same by their first records."""
-        choices, firsts = self.choices, self.groups.firsts
-        followed = choices.compatible(self.probability >= least, self.unlike, self.groups.sizes)
-        a, b = choices.chooser[followed], choices.chosen[followed]
-        return a, b, Joins(firsts.take(a), firsts.take(b), self.probability[followed])
+    def _joining(self, least: float) -> Joins:
+        """The groups that join at this `threshold`. Before any choice is made, those that are known to."""
+        if not self.rounds:
+            firsts = connected(*unpack(self.same), len(self.groups))
+            joined = np.flatnonzero(firsts != np.arange(len(firsts)))
+            return Joins(joined, firsts[joined], np.ones(len(joined)))
+        followed = self.choices.compatible(self.probability >= least, self.unlike, self.groups.sizes)
+        return Joins(self.choices.chooser, self.choices.chosen, self.probability).where(followed)
 
-    def proposal(self, rounds: list[Joins]) -> Proposal:
+    def absorbed(self, least: float) -> Ids:
+        """The numbers of the groups that would become part of an earlier one."""
+        a, b, _ = self._joining(least)
+        return self.numbers.compress(connected(a, b, len(self.groups)) != np.arange(len(self.groups)))
+
+    def join(self, least: float, absorbed: Ids) -> None:
+        """Given all that are `absorbed` in the whole pool, in order."""
+        (a, b, probability), firsts = self._joining(least), self.groups.firsts
+        if self.rounds:
+            # The choices take as much memory as the pairs.
+            del self.choices, self.unlike
+        self.rounds += (Joins(firsts.take(a), firsts.take(b), probability),)
+        if len(absorbed):
+            self.groups, self.pairing = regrouped(self.judge, self.groups, self.pairing, a, b)
+            staying = self.numbers[firsts.searchsorted(self.groups.firsts)]
+            self.numbers = staying - absorbed.searchsorted(staying)
+        self._choose()
+
+    def _choose(self) -> None:
+        """Each group's best other group, compared with its rivals."""
+        self.choices = choices = Choices.of(self.pairing, self.numbers)
+        unweighed = distinct(choices.displacing[find(self.pairing.pairs, choices.displacing) < 0])
+        self.pairing = self.pairing.adding(self.judge.weigh(self.groups, unweighed))
+        self.unlike = choices.unlikeness(self.pairing)
+        probability = self.judge.probabilities(self.groups, self.pairing, choices, self.unlike)
+        self.probability = np.where(
+            choices.are_tied(self.unlike), np.minimum(probability, LEAST), probability
+        )
+
+    def proposal(self) -> Proposal:
         """Once nothing more joins."""
         pairs, probability, tied = self.choices.with_rivals(self.probability, self.unlike)
         a, b = (self.groups.firsts.take(side) for side in unpack(pairs))
-        return Proposal(rounds, Joins(a, b, probability), tied)
+        return Proposal(
+            len(self.groups.of_record), [*self.rounds], Joins(a, b, probability), tied, self.parents
+        )
 
 
-def known_joins(same: Ids, size: int) -> Joins:
-    """Each record with the first one that the packed pairs make the `same` person."""
-    firsts = connected(*unpack(same), size)
-    joined = np.flatnonzero(firsts != np.arange(size))
-    return Joins(joined, firsts[joined], np.ones(len(joined)))
-
-
-def grow(judge: Judge, groups: Groups, pairing: Pairing, same: Ids, progress: Progress = quietly) -> Proposal:
-    """From single records, their `pairing`, and the packed pairs that are known to be the `same` person."""
-    size, rounds = len(groups), [known_joins(same, len(groups))]
-    if len(rounds[0].a):
-        groups, pairing = regrouped(judge, groups, pairing, *rounds[0][:2])
-    while True:
-        progress(f"Joining {size:,} records into {len(groups):,} people: round {len(rounds)}")
-        standing = Standing.of(judge, groups, pairing)
-        a, b, joins = standing.followed(threshold(standing.probability))
-        if not len(a) or len(rounds) == MOST_ROUNDS:
-            return standing.proposal(rounds)
-        rounds.append(joins)
-        pairing = standing.pairing
-        # The choices take as much memory as the pairs.
-        del standing
-        groups, pairing = regrouped(judge, groups, pairing, a, b)
+def grow(parts: Parts[Growing], precision: float | None, progress: Progress = quietly) -> Parts[Partition]:
+    """From single records to people. A round's threshold goes by the choices of all parts."""
+    least = 1.0
+    for done in range(MOST_ROUNDS):
+        absorbed = np.sort(np.concatenate(parts.ask(partial(Growing.absorbed, least=least))))
+        if done and not len(absorbed):
+            break
+        parts.update(partial(Growing.join, least=least, absorbed=absorbed))
+        found = parts.ask(lambda part: (len(part.groups.of_record), len(part.groups), part.probability))
+        records, groups, probabilities = zip(*found, strict=True)
+        progress(f"Joining {sum(records):,} records into {sum(groups):,} people: round {done + 1}")
+        least = threshold(np.concatenate(probabilities))
+    proposals = parts.map(Growing.proposal)
+    return proposals.map(partial(resolve, least=cut(proposals, precision)))

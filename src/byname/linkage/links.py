@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -11,18 +11,18 @@ from byname.columns import library_of
 from byname.cores import on_all_cores
 from byname.evidence.collection import Collection, collect
 from byname.evidence.pairs import Evidence
-from byname.evidence.profiles import Profiles
 from byname.linkage import rivals
 from byname.linkage.blocking import candidate_pairs
 from byname.linkage.contests import TwoFiles
 from byname.linkage.decisions import Verdicts, verdicts_on
-from byname.linkage.fitting import Fit, Labels, fit
+from byname.linkage.fitting import Fitting, Labels, fit
 from byname.linkage.model import Model, Models
 from byname.linkage.outcome import Linkage, Outcomes, Summary
-from byname.linkage.pool import Pool, check_common_names, read_side
+from byname.linkage.parts import Parts, Whole, only
+from byname.linkage.pool import Pool, check_names, name_fields, read_side
 from byname.linkage.priors import Prior, strata
-from byname.linkage.resolver import Joins, Proposal, Status, decided, resolve
-from byname.linkage.scoring import Edges, Progress, least_weight, observe_all, prepared_tokenizer, quietly
+from byname.linkage.resolver import Joins, Partition, Proposal, Status, cut, decided, resolve
+from byname.linkage.scoring import Progress, Scorer, least_weight, observe_all, prepared_tokenizer, quietly
 from byname.linkage.tables import LINK_COLUMNS, pair_table
 from byname.records.own_columns import Keep
 
@@ -40,53 +40,80 @@ def _best_and_tied(a: Ids, b: Ids, probability: Floats, *, one_to_one: bool) -> 
     return best, best & tied
 
 
-def proposed_links(
-    edges: Edges, probability: Floats, contest: TwoFiles, labels: Labels
-) -> tuple[Proposal, Flags, Flags, Flags]:
-    """The proposal; and which edges are proposed, are their records' best, and have an equal."""
-    best, tied = _best_and_tied(edges.a, edges.b, probability, one_to_one=contest.one_to_one)
-    # The right file's records are numbered on from the left one's.
-    joins = Joins(edges.a, edges.b + len(contest.strata[0]), probability)
-    proposed = best & ~tied & ~labels.different | labels.same
-    return Proposal([joins.where(proposed)], joins.where(~proposed), tied[~proposed]), proposed, best, tied
+class Proposed(NamedTuple):
+    """Fitted edges. Which are their records' best, which have an equal, and which are therefore proposed."""
+
+    fitting: Fitting
+    best: Flags
+    tied: Flags
+    chosen: Flags
+    proposal: Proposal
+
+    @classmethod
+    def of(cls, fitting: Fitting) -> "Proposed":
+        (a, b, _), labels, probability = fitting.edges, fitting.labels, fitting.fit.probability
+        contest = cast("TwoFiles", fitting.contest)
+        best, tied = _best_and_tied(a, b, probability, one_to_one=contest.one_to_one)
+        chosen, (ours, theirs) = best & ~tied & ~labels.different | labels.same, map(len, contest.strata)
+        # The right file's records are numbered on from the left one's.
+        joins, no_parents = Joins(a, b + ours, probability), np.zeros(0, np.int64)
+        proposal = Proposal(
+            ours + theirs, [joins.where(chosen)], joins.where(~chosen), tied[~chosen], no_parents
+        )
+        return cls(fitting, best, tied, chosen, proposal)
+
+    def settled(self, least: float) -> "Settled":
+        (a, b, _), fitted = self.fitting.edges, self.fitting.fit
+        linked = self.chosen & (fitted.probability >= least)
+        status = np.select(
+            [linked, fitted.impossible, ~self.best, self.tied],
+            [Status.LINKED, Status.IMPOSSIBLE, Status.HAS_A_BETTER_RIVAL, Status.TIED],
+            Status.TOO_UNLIKELY,
+        )
+        probability, status = decided(fitted.probability, status, self.fitting.labels)
+        prior = self.fitting.contest.prior(a, b)
+        outcomes = Outcomes(a, b, prior, fitted.weight, fitted.context, probability, status)
+        return Settled(fitted.scorer, outcomes, resolve(self.proposal, least))
 
 
-def settle_links(
-    edges: Edges,
-    collection: Collection,
-    contest: TwoFiles,
+class Settled(NamedTuple):
+    scorer: Scorer
+    outcomes: Outcomes
+    partition: Partition
+
+    def linkage(self, left: Pool, right: Pool, evidence: Evidence, weighed: int, notes: list[str]) -> Linkage:
+        summary = Summary.of(Whole(self.partition), (len(left), len(right)), weighed, notes)
+        return Linkage(left, right, evidence, self.scorer, self.outcomes, summary, turned=False)
+
+
+def observed_links(
+    evidence: Evidence,
+    pairs: Ids,
     verdicts: Verdicts,
     *,
-    weighed: int,
-    precision: float | None,
-    given: Model | None,
-    progress: Progress,
-) -> tuple[Fit, Outcomes, Summary]:
-    """All that follows the observing of pairs."""
-    a, b, _ = edges
-    labels = Labels(edges.among(verdicts.same), edges.among(verdicts.different))
-    fitted = fit(edges, collection, contest, labels=labels, given=given, progress=progress)
-    probability = fitted.probability
-    ours, theirs = map(len, contest.strata)
-    proposal, proposed, best, tied = proposed_links(edges, probability, contest, labels)
-    partition = resolve(ours + theirs, proposal, precision=precision, parents=np.zeros(0, np.int64))
-    linked = proposed & (partition.person.take(a) == partition.person.take(b + ours))
-    status = np.select(
-        [linked, fitted.impossible, ~best, tied],
-        [Status.LINKED, Status.IMPOSSIBLE, Status.HAS_A_BETTER_RIVAL, Status.TIED],
-        Status.TOO_UNLIKELY,
-    )
-    outcomes = Outcomes(
-        a, b, contest.prior(a, b), fitted.weight, fitted.context, *decided(probability, status, labels)
-    )
-    return fitted, outcomes, Summary.of(partition, (ours, theirs), weighed, verdicts.notes)
-
-
-def two_files(left: Profiles, right: Profiles, *, one_to_one: bool, whole: Prior | None = None) -> TwoFiles:
+    one_to_one: bool,
+    whole: Prior | None = None,
+    progress: Progress = quietly,
+) -> Fitting:
+    """The candidate `pairs` that could be one person, and the decided ones. For `whole` see `TwoFiles`."""
+    left, right = evidence.left.profiles, evidence.right.profiles
     homes = [side.values["household"].first() for side in (left, right) if "household" in side.values]
-    return TwoFiles(
+    contest = TwoFiles(
         (strata(left), strata(right)), one_to_one, (homes[0], homes[1]) if homes[1:] else None, whole
     )
+    if len(kept := verdicts.decided()):
+        pairs = distinct(np.r_[pairs, kept])
+    floor = least_weight(int(max(counts.sum() for counts in contest.counted.records)))
+    edges = observe_all(evidence, *unpack(pairs), floor, find(kept, pairs) >= 0, progress)
+    labels = Labels(edges.among(verdicts.same), edges.among(verdicts.different))
+    return Fitting(edges, evidence.right.collection, contest, labels)
+
+
+def settle_links(parts: Parts[Fitting], precision: float | None) -> Parts[Settled]:
+    """Once they are fitted."""
+    proposed = parts.map(Proposed.of)
+    least = cut(proposed.map(lambda part: part.proposal), precision)
+    return proposed.map(lambda part: part.settled(least))
 
 
 def _between(
@@ -96,23 +123,19 @@ def _between(
     verdicts: Verdicts,
     *,
     one_to_one: bool,
+    precision: float | None,
+    given: Model | None,
     progress: Progress,
-    **options: Any,
 ) -> Linkage:
     progress("Finding candidates")
     sizes = len(left), len(right)
     tokenizer = prepared_tokenizer(collection)
     tokens = on_all_cores(tokenizer.tokens, [left.profiles, right.profiles])
     pairs = candidate_pairs(tokens.pop(0), tokens.pop(), sizes, within=False)
-    evidence, weighed = Evidence.within(collection, left.profiles, right.profiles), len(pairs)
-    if len(kept := verdicts.decided()):
-        pairs = distinct(np.r_[pairs, kept])
-    edges = observe_all(evidence, *unpack(pairs), least_weight(max(sizes)), find(kept, pairs) >= 0, progress)
-    contest = two_files(left.profiles, right.profiles, one_to_one=one_to_one)
-    fitted, outcomes, summary = settle_links(
-        edges, collection, contest, verdicts, weighed=weighed, progress=progress, **options
-    )
-    return Linkage(left, right, evidence, fitted.scorer, outcomes, summary, turned=False)
+    evidence = Evidence.within(collection, left.profiles, right.profiles)
+    whole = Whole(observed_links(evidence, pairs, verdicts, one_to_one=one_to_one, progress=progress))
+    fit(whole, collection, given=given, progress=progress)
+    return only(settle_links(whole, precision)).linkage(left, right, evidence, len(pairs), verdicts.notes)
 
 
 def find_links(
@@ -134,7 +157,7 @@ def find_links(
     files = [read_side(left, "left", roles), read_side(right, "right", roles)]
     # The same records on both sides are still two files.
     files[1] = replace(files[1]) if files[0] is files[1] else files[1]
-    check_common_names(files)
+    check_names([name_fields(file) for file in files], pooled=False)
     progress("Counting names and places")
     collection, profiles = collect(files, also=also, model=models.spelling)
     ours, theirs = on_all_cores(lambda side: Pool.of(files[side], profiles[side]), (0, 1))

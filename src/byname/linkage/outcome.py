@@ -12,6 +12,7 @@ from byname.errors import BynameError
 from byname.evidence.explain import Term, sentence, terms_column
 from byname.evidence.pairs import Evidence
 from byname.linkage.model import Model
+from byname.linkage.parts import Parts
 from byname.linkage.pool import Pool, sources_of
 from byname.linkage.resolver import Partition, Status
 from byname.linkage.scoring import WORTH_TELLING, Scorer
@@ -41,8 +42,8 @@ class Summary(NamedTuple):
     notes: list[str]
 
     @staticmethod
-    def counts(partition: Partition, sides: int) -> Floats:
-        """The joins, the wrong ones, the missed ones, and each side's ties. Those of components add up."""
+    def _counts(partition: Partition, sides: int) -> Floats:
+        """The joins, the wrong ones, the missed ones, and each side's ties."""
         probability, torn = partition.joins().probability, partition.undecided.where(partition.tied)
         if sides > 1:
             ties = [len(distinct(torn.a)), len(distinct(torn.b))]
@@ -53,15 +54,12 @@ class Summary(NamedTuple):
         )
 
     @classmethod
-    def of_counts(
-        cls, counts: Floats, sizes: tuple[int, ...], candidates: int, notes: list[str]
+    def of(
+        cls, parts: Parts[Partition], sizes: tuple[int, ...], candidates: int, notes: list[str]
     ) -> "Summary":
-        linked, wrong, missed, *ties = counts.tolist()
+        counts = parts.ask(lambda partition: cls._counts(partition, len(sizes)))
+        linked, wrong, missed, *ties = np.sum(counts, 0).tolist()
         return cls(sizes, candidates, int(linked), wrong, missed, int(min(ties)), notes)
-
-    @classmethod
-    def of(cls, partition: Partition, sizes: tuple[int, ...], candidates: int, notes: list[str]) -> "Summary":
-        return cls.of_counts(cls.counts(partition, len(sizes)), sizes, candidates, notes)
 
     def __str__(self) -> str:
         sizes = " and ".join(f"{size:,}" for size in self.records)

@@ -1,6 +1,6 @@
 """Deciding which mentions, in any registers, censuses and trees, are one person."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,13 +16,14 @@ from byname.evidence.profiles import Profiles
 from byname.linkage import rivals
 from byname.linkage.context import LifeJudge
 from byname.linkage.groups import Groups
-from byname.linkage.growing import grow
+from byname.linkage.growing import Growing, grow
 from byname.linkage.lives import ties_of, with_entries
 from byname.linkage.model import Model
 from byname.linkage.outcome import NEAR, Summary
+from byname.linkage.parts import Whole, only
 from byname.linkage.pool import Pool
 from byname.linkage.pooled import Pooled, pool_of
-from byname.linkage.resolver import Partition, resolve
+from byname.linkage.resolver import Partition
 from byname.linkage.scoring import Progress, Scorer, quietly
 from byname.records import Records
 
@@ -39,6 +40,11 @@ class People:
     scorer: Scorer
     partition: Partition
     summary: Summary
+
+    @classmethod
+    def of(cls, pooled: Pooled, partition: Partition) -> "People":
+        summary = Summary.of(Whole(partition), (len(pooled.pool),), len(pooled.pairs), pooled.verdicts.notes)
+        return cls(pooled.pool, pooled.evidence, pooled.scorer, partition, summary)
 
     def __repr__(self) -> str:
         return f"<People: {len(self.pool) - self.summary.linked:,} in {len(self.pool):,} mentions>"
@@ -107,16 +113,13 @@ class People:
         )
 
 
-def settle_people(
-    pooled: Pooled, judge: LifeJudge, precision: float | None, progress: Progress = quietly
-) -> Partition:
+def single_mentions(
+    pooled: Pooled, progress: Progress = quietly, judging: Callable[..., LifeJudge] = LifeJudge
+) -> Growing:
+    judge = judging(pooled.evidence, pooled.scorer, pooled.contest, ties=ties_of(pooled.pool))
     mentions = Groups.of(with_entries(pooled.pool), pooled.apart)
     judge.families(mentions)
-    # No name holds the first pairing, which would stay in memory through all rounds.
-    proposal = grow(
-        judge, mentions, judge.hopeful(mentions, pooled.pairs, progress), pooled.verdicts.same, progress
-    )
-    return resolve(len(mentions), proposal, precision=precision, parents=pooled.parents)
+    return Growing.of(pooled, judge, mentions, progress)
 
 
 def find_people(
@@ -134,10 +137,7 @@ def find_people(
     pooled = pool_of(
         sources, also=also, roles="all", known=known, decisions=decisions, model=model, progress=progress
     )
-    judge = LifeJudge(pooled.evidence, pooled.scorer, pooled.contest, ties=ties_of(pooled.pool))
-    partition = settle_people(pooled, judge, precision, progress)
-    summary = Summary.of(partition, (len(pooled.pool),), len(pooled.pairs), pooled.verdicts.notes)
-    people = People(pooled.pool, pooled.evidence, pooled.scorer, partition, summary)
-    del pooled, judge
+    people = People.of(pooled, only(grow(Whole(single_mentions(pooled, progress)), precision, progress)))
+    del pooled
     release_memory(len(people.pool))
     return people

@@ -19,6 +19,7 @@ from byname.records.reading import each_source
 from byname.records.tables import label_of
 
 NO_NAMES = "no record has a name. See how the file is understood with `byname read`."
+TIE_BREAKERS = "id", "role", "source"
 
 
 def read_side(source: Any, frame_name: str, roles: Any = None) -> Records:
@@ -51,23 +52,25 @@ def check_sources(sources: Sequence[str]) -> None:
         raise BynameError(f"{twice[0]}: this source is given twice. Give each once, under its own name.")
 
 
-def check_common_names(files: Sequence[Records]) -> None:
-    fields = [set(file.names["field"].unique()) for file in files]
-    check_common_fields([", ".join(sources_of(file)) for file in files], fields)
+def name_fields(file: Records) -> tuple[str, set[str]]:
+    """What a file is called, and the fields of a name that it has."""
+    return ", ".join(sources_of(file)), set(file.names["field"].unique())
 
 
-def check_common_fields(sources: Sequence[str], fields: Sequence[set[str]]) -> None:
-    """Refuse files of which one shares no field of a name with the others."""
-    for place, (source, own) in enumerate(zip(sources, fields, strict=True)):
-        others = set().union(*fields[:place], *fields[place + 1 :]) if len(fields) > 1 else own
+def check_names(files: Sequence[tuple[str, set[str]]], *, pooled: bool) -> list[str]:
+    """Refuse files of which one shares none of its `name_fields` with the others. In a pool, having none is a note."""
+    named = [(source, own) for source, own in files if own or not pooled]
+    for place, (source, own) in enumerate(named):
         if not own:
             raise BynameError(f"{source}: {NO_NAMES}")
+        others = set().union(*(fields for _, fields in named[:place] + named[place + 1 :]))
         if others and not own & others:
             held = {"given": "given names", "surname": "surnames"}
             raise BynameError(
                 f"{source} has only {held[own.pop()]} and the other records only {held[others.pop()]}, "
                 "so there is nothing to compare. Name the missing column with --column."
             )
+    return [f"{source}: {NO_NAMES}" for source, own in files if not own]
 
 
 def order_keys(profiles: Profiles) -> tuple[Ids, int]:
@@ -87,6 +90,12 @@ def order_keys(profiles: Profiles) -> tuple[Ids, int]:
     return keys, int((lasting + rest).sum())
 
 
+def pool_order(keys: Ids, mentions: pl.DataFrame) -> Ids:
+    """The rows, sorted by their `order_keys` and then by the `TIE_BREAKERS`."""
+    order = pl.arg_sort_by(pl.lit(pl.Series(keys)), *(pl.col(name).cast(pl.String) for name in TIE_BREAKERS))
+    return mentions.select(order).to_series().to_numpy().astype(np.intp)
+
+
 @dataclass(frozen=True)
 class Pool:
     """Sums of floating-point numbers depend on their order, so the records are sorted by what they say."""
@@ -102,13 +111,7 @@ class Pool:
     @classmethod
     def of(cls, records: Records, profiles: Profiles) -> Self:
         keys, fingerprint = order_keys(profiles)
-        names = records.mentions.select("id", "role", "source")[records.chosen].cast(pl.String)
-        rows = (
-            names.select(pl.arg_sort_by(pl.lit(pl.Series(keys)), *names.columns))
-            .to_series()
-            .to_numpy()
-            .astype(np.intp)
-        )
+        rows = pool_order(keys, records.mentions.select(TIE_BREAKERS)[records.chosen])
         return cls(records, rows, keys.take(rows), profiles.take(rows).in_order(), fingerprint)
 
     def __len__(self) -> int:

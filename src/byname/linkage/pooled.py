@@ -14,10 +14,11 @@ from byname.evidence.values import mixed
 from byname.linkage.blocking import candidate_pairs
 from byname.linkage.contests import OnePool
 from byname.linkage.decisions import Verdicts, verdicts_on
-from byname.linkage.fitting import Labels, fit
+from byname.linkage.fitting import Fitting, Labels, fit
 from byname.linkage.groups import in_order
-from byname.linkage.model import Model, Models
-from byname.linkage.pool import NO_NAMES, Pool, check_common_names, check_sources, read_sides, sources_of
+from byname.linkage.model import Model, Models, shipped_model
+from byname.linkage.parts import Whole
+from byname.linkage.pool import Pool, check_names, check_sources, name_fields, read_sides, sources_of
 from byname.linkage.scoring import BATCH, Edges, Progress, Scorer, observe_all, prepared_tokenizer, quietly
 from byname.records import Records
 
@@ -42,6 +43,23 @@ class Pooled(NamedTuple):
     parents: Ids
     contest: OnePool
     scorer: Scorer
+    # Where the records stand in the whole pool, of which they may be only a part.
+    places: Ids
+
+    @classmethod
+    def of(
+        cls,
+        pool: Pool,
+        collection: Collection,
+        verdicts: Verdicts,
+        pairs: Ids,
+        contest: OnePool,
+        model: Model,
+    ) -> "Pooled":
+        evidence, parents = Evidence.within(collection, pool.profiles, pool.profiles), _parents_of(pool)
+        apart = distinct(np.r_[_two_people(pool, parents), verdicts.different])
+        scorer = Scorer(model, collection, contest.field_size)
+        return cls(pool, evidence, verdicts, pairs, apart, parents, contest, scorer, np.arange(len(pool)))
 
 
 def pairs_within(groups: Ids) -> Ids:
@@ -51,12 +69,12 @@ def pairs_within(groups: Ids) -> Ids:
     return in_order(np.repeat(order, rank), order.take(spread(np.arange(len(rank)) - rank, rank)))
 
 
-def parents_of(pool: Pool) -> Ids:
+def _parents_of(pool: Pool) -> Ids:
     """Each record packed with each of its parents."""
     return distinct(pack(*pool.tied("father", "mother", "parent")))
 
 
-def two_people(pool: Pool, parents: Ids) -> Ids:
+def _two_people(pool: Pool, parents: Ids) -> Ids:
     """Those of one entry; and in a tree or a household, spouses and up to three generations."""
     child, parent = unpack(parents)
     first = child.searchsorted(parent)
@@ -95,9 +113,9 @@ def sampled(pairs: Ids, share: float) -> Ids:
     return np.concatenate([own[mixed(own.astype(np.uint64)) < np.uint64(share * 2.0**64)] for own in batches])
 
 
-def fitted_decisions(verdicts: Verdicts, share: float) -> Ids:
+def fitted_pairs(candidates: Ids, verdicts: Verdicts, share: float) -> Ids:
     # The user's pairs are all used, and so must stand for no others where the rest are a sample.
-    return sampled(verdicts.decided(), max(share, 0.5))
+    return distinct(np.r_[sampled(candidates, share), sampled(verdicts.decided(), max(share, 0.5))])
 
 
 def _namesakes_met(edges: Edges, collection: Collection, contest: OnePool) -> float:
@@ -110,25 +128,16 @@ def _namesakes_met(edges: Edges, collection: Collection, contest: OnePool) -> fl
     return float(np.clip((met + 1) / (bearers[bearers > 1].sum() + 1), LEAST_MET, 1))
 
 
-def fit_pool(
-    evidence: Evidence,
-    contest: OnePool,
-    sample: Ids,
-    known: Ids,
-    same: Ids,
-    apart: Ids,
-    given: Model | None,
-    progress: Progress,
-    start: Model | None = None,
-) -> Scorer:
-    pairs = distinct(np.r_[sample, known])
+def fitted(pooled: Pooled, pairs: Ids, given: Model | None, progress: Progress) -> Pooled:
+    """With the model that its `fitted_pairs` bear out, from its own on."""
+    collection, contest = pooled.scorer.collection, pooled.contest
     # Unlikely pairs are kept too: they show how many relatives there are.
-    edges = observe_all(evidence, *unpack(pairs), -np.inf, np.ones(len(pairs), bool))
-    contest.seekers *= _namesakes_met(edges, evidence.right.collection, contest)
-    labels = Labels(edges.among(same), edges.among(apart))
-    return fit(
-        edges, evidence.right.collection, contest, labels=labels, given=given, start=start, progress=progress
-    ).scorer
+    edges = observe_all(pooled.evidence, *unpack(pairs), -np.inf, np.ones(len(pairs), bool))
+    contest.seekers *= _namesakes_met(edges, collection, contest)
+    labels = Labels(edges.among(pooled.verdicts.same), edges.among(pooled.apart))
+    fitting = Fitting(edges, collection, contest, labels)
+    fit(Whole(fitting), collection, given=given, start=pooled.scorer.model, progress=progress)
+    return pooled._replace(scorer=fitting.fit.scorer)
 
 
 def pool_of(
@@ -144,8 +153,7 @@ def pool_of(
 ) -> Pooled:
     files, models = read_sides(sources, roles), Models.of(model)
     check_sources([name for file in files for name in sources_of(file)])
-    check_common_names([file for file in files if file.names.height])
-    nameless = [f"{', '.join(sources_of(file))}: {NO_NAMES}" for file in files if not file.names.height]
+    nameless = check_names([name_fields(file) for file in files], pooled=True)
     progress("Counting names and places")
     records = Records.concat(files)
     collection, (profiles,) = collect(
@@ -159,11 +167,8 @@ def pool_of(
         pool.placed(said.same, pool), pool.placed(said.different, pool), [*nameless, *said.notes]
     )
     progress("Finding candidates")
-    pairs, parents = _candidates(pool, collection), parents_of(pool)
+    pairs = _candidates(pool, collection)
     release_memory(len(pool))
-    apart = distinct(np.r_[two_people(pool, parents), verdicts.different])
     contest = OnePool(pool.numbered("source", KIND_OF_ROLE), fitted_share(len(pairs)))
-    evidence = Evidence.within(collection, pool.profiles, pool.profiles)
-    fitted = sampled(pairs, contest.sampled), fitted_decisions(verdicts, contest.sampled)
-    scorer = fit_pool(evidence, contest, *fitted, verdicts.same, apart, models.linkage, progress, start)
-    return Pooled(pool, evidence, verdicts, pairs, apart, parents, contest, scorer)
+    pooled = Pooled.of(pool, collection, verdicts, pairs, contest, start or shipped_model())
+    return fitted(pooled, fitted_pairs(pairs, verdicts, contest.sampled), models.linkage, progress)

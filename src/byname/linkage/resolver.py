@@ -14,6 +14,7 @@ from byname.arrays import Flags, Floats, Ids, best_of_runs, distinct, find, unpa
 from byname.linkage import rivals
 from byname.linkage.fitting import Labels
 from byname.linkage.groups import connected, in_order
+from byname.linkage.parts import Parts
 
 # The most that two records are likely to be one person where no join of their people was proposed.
 NEVER_PROPOSED = 1e-4
@@ -47,11 +48,14 @@ class Joins(NamedTuple):
 
 
 class Proposal(NamedTuple):
+    size: int
     # The joins of each round, in which each `a` moves to its `b`.
     rounds: list[Joins]
     # The joins that were not made, and which of those are as good as a rival.
     undecided: Joins
     tied: Flags
+    # Each record packed with each of its parents.
+    parents: Ids
 
 
 class Partition(NamedTuple):
@@ -102,21 +106,17 @@ def _without_circles(joins: Joins, kept: Flags, size: int, parents: Ids) -> Flag
     return kept
 
 
-def chances(proposal: Proposal) -> tuple[Floats, float]:
-    """What `rivals.cut` goes by: the probabilities of the joins, and the number of true ones that is expected."""
-    probability = Joins.concat(proposal.rounds).probability
-    return probability, probability.sum() + proposal.undecided.probability.sum()
+def cut(proposals: Parts[Proposal], precision: float | None) -> float:
+    """The least probability of a join: for the most at that expected `precision`, or else for the best expected F1."""
+    found = proposals.ask(lambda own: (Joins.concat(own.rounds).probability, own.undecided.probability.sum()))
+    probability = np.concatenate([proposed for proposed, _ in found])
+    return rivals.cut(probability, probability.sum() + sum(missed for _, missed in found), precision)
 
 
-def resolve(size: int, proposal: Proposal, *, precision: float | None, parents: Ids) -> Partition:
-    """The most joins at that expected `precision`, or else those with the best expected F1."""
-    return resolve_at(rivals.cut(*chances(proposal), precision), size, proposal, parents)
-
-
-def resolve_at(least: float, size: int, proposal: Proposal, parents: Ids) -> Partition:
+def resolve(proposal: Proposal, least: float) -> Partition:
     """The joins that are at least so probable."""
-    joins = Joins.concat(proposal.rounds)
-    kept = _without_circles(joins, joins.probability >= least, size, parents)
+    size, joins = proposal.size, Joins.concat(proposal.rounds)
+    kept = _without_circles(joins, joins.probability >= least, size, proposal.parents)
     ends = np.cumsum([len(one.a) for one in proposal.rounds])
     rounds = [one.where(own) for one, own in zip(proposal.rounds, np.split(kept, ends[:-1]), strict=True)]
     person: Ids = np.arange(size)

@@ -83,6 +83,25 @@ class Records:
         sources = ", ".join(self.mentions["source"].unique(maintain_order=True))
         return f"<Records: {len(self):,} people{' from ' if sources else ''}{sources}>"
 
+    def take(self, rows: pl.Series) -> "Records":
+        """The entries of these `rows` of `people`, given in order, with only those in view. Ties to others are cut."""
+        chosen, entries = self.chosen.gather(rows), self.mentions["entry"]
+        kept = entries.is_in(entries.gather(chosen).implode())
+        numbers = pl.select(pl.when(kept).then(kept.cum_sum() - 1)).to_series()
+
+        def moved(frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
+            own = frame.filter(kept.gather(frame["mention"]))
+            return own.with_columns(numbers.gather(own[column]).alias(column) for column in columns)
+
+        return Records(
+            self.mentions.filter(kept).with_columns(pl.col("entry").rank("dense") - 1),
+            moved(self.facts, "mention", "other"),
+            moved(self.names, "mention"),
+            moved(self.ties, "mention", "other").drop_nulls("other"),
+            self.table[entries.filter(kept).unique(maintain_order=True)],
+            selection=numbers.gather(chosen),
+        )
+
     @classmethod
     def concat(cls, parts: Sequence["Records"]) -> "Records":
         """The entries of all `parts`, in order, each with its own mentions in view."""

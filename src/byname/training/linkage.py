@@ -11,13 +11,12 @@ from byname.arrays import Floats, Ids, numbered, pack, unpack
 from byname.evidence.collection import collect
 from byname.evidence.levels import Comparison
 from byname.evidence.pairs import Evidence
-from byname.linkage.duplicates import settle_duplicates
-from byname.linkage.groups import Groups
-from byname.linkage.growing import Growth, Judge
+from byname.linkage.duplicates import settle_duplicates, single_records
+from byname.linkage.growing import Growth
 from byname.linkage.model import Model
+from byname.linkage.parts import Whole, only
 from byname.linkage.pool import Pool
 from byname.linkage.pooled import fitted_share, pairs_within, pool_of, sampled
-from byname.linkage.scoring import quietly
 from byname.nets.model import FIELDS
 from byname.records import Records
 from byname.training import labelled
@@ -74,16 +73,12 @@ def pair_f1(found: Ids, people: Ids) -> float:
 def _scoring(one: Labelled, start: Model) -> Callable[[Mapping[str, float]], float]:
     """The pair F1 of `dedupe` for any numbers of `Growth`, on a set whose truth lists everyone."""
     pooled = pool_of(one.files, start=start)
-    records, people = Groups.of(pooled.pool.profiles, pooled.apart), one.people(pooled.pool)
-    judge = Judge(pooled.evidence, pooled.scorer, pooled.contest)
-    pairing = judge.hopeful(records, pooled.pairs)
+    single, people = single_records(pooled), one.people(pooled.pool)
 
     def score(growth: Mapping[str, float]) -> float:
-        own = replace(judge, scorer=replace(pooled.scorer, model=replace(pooled.scorer.model, growth=growth)))
-        partition, _ = settle_duplicates(
-            own, records, pairing, pooled.verdicts, parents=pooled.parents, precision=None, progress=quietly
-        )
-        return pair_f1(partition.person, people)
+        scorer = replace(pooled.scorer, model=replace(pooled.scorer.model, growth=growth))
+        growing = replace(single, judge=replace(single.judge, scorer=scorer))
+        return pair_f1(only(settle_duplicates(Whole(growing), None)).person, people)
 
     return score
 

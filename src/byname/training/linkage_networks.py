@@ -8,16 +8,18 @@ import warnings
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from byname.arrays import Floats, Ids, best_of_runs, pack, unpack
 from byname.linkage.context import LifeJudge
 from byname.linkage.groups import Groups
-from byname.linkage.lives import ties_of
+from byname.linkage.growing import grow
 from byname.linkage.model import Model
-from byname.linkage.people import settle_people
+from byname.linkage.parts import Whole
+from byname.linkage.people import single_mentions
 from byname.linkage.pooled import Pooled, pool_of
 from byname.training.labelled import Labelled
 
@@ -92,10 +94,10 @@ def _fitted(examples: Examples, hidden: tuple[int, ...]) -> list[Any]:
 def _asked_of(pooled: Pooled, people: Ids, networks: dict[str, Any], times: int) -> dict[str, Examples]:
     """A sample of what the networks are asked while one parish is resolved."""
     scorer = replace(pooled.scorer, model=replace(pooled.scorer.model, networks=networks))
-    judge = _Watched(pooled.evidence, scorer, pooled.contest, ties=ties_of(pooled.pool), people=people)
-    settle_people(pooled, judge, None)
+    mentions = single_mentions(pooled._replace(scorer=scorer), judging=partial(_Watched, people=people))
+    grow(Whole(mentions), None)
     found = {}
-    for name, parts in judge.asked.items():
+    for name, parts in cast("_Watched", mentions.judge).asked.items():
         examples = Examples.concat(parts)
         # By content, as the threads ask in any order.
         key = examples.seen.astype(float) @ np.sqrt(np.arange(2, examples.seen.shape[1] + 2)) * 1000 % 1

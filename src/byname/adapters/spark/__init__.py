@@ -8,9 +8,8 @@ from byname.errors import import_extra
 
 import_extra("pyspark", extra="spark")
 
-from byname.adapters.spark.clusters import dedupe, reconstitute  # noqa: E402
 from byname.adapters.spark.keys import standardize  # noqa: E402
-from byname.adapters.spark.linking import link  # noqa: E402
+from byname.adapters.spark.linking import dedupe, link, reconstitute  # noqa: E402
 from byname.adapters.spark.starting import session  # noqa: E402
 from byname.adapters.spark.tables import Table, read  # noqa: E402
 

@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate, chain
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,15 +19,33 @@ Item = TypeVar("Item")
 # Items under the number of the task that they are for. Spark sends number n to partition n.
 ByTask = RDD[tuple[int, Item]]
 
+NOTHING = np.zeros(0, np.int64)
+# The partitions whose results come to the driver together.
+GATHERED_AT_ONCE = 64
+
 
 def kept(items: RDD[Item]) -> RDD[Item]:
     """For items that several steps read. The disk leaves an executor's memory to Python."""
     return items.persist(StorageLevel.DISK_ONLY)
 
 
-def only(items: Iterable[Item]) -> Item:
-    (item,) = items
-    return item
+def gathered(items: RDD[Item]) -> Iterator[Item]:
+    """On the driver, in order. Java holds a result whole, so a large job's comes in several."""
+    count = items.getNumPartitions()
+    if count > GATHERED_AT_ONCE:
+        kept(items).count()
+    for first in range(0, count, GATHERED_AT_ONCE):
+        yield from items.context.runJob(items, iter, range(first, min(first + GATHERED_AT_ONCE, count)))
+    if count > GATHERED_AT_ONCE:
+        items.unpersist()
+
+
+def counted(items: RDD[Item], size: Callable[[Item], int]) -> tuple[ByTask[Item], Ids]:
+    """Each item under its number; and how many rows come before each, and in all."""
+    sizes = kept(items).map(size).glom().collect()
+    firsts = [0, *accumulate(map(len, sizes))]
+    numbered = items.mapPartitionsWithIndex(lambda partition, held: enumerate(held, firsts[partition]))
+    return numbered, np.cumsum([0, *chain(*sizes)])
 
 
 def dealt(tasks: Ids) -> Iterator[tuple[int, Ids]]:
@@ -36,19 +55,14 @@ def dealt(tasks: Ids) -> Iterator[tuple[int, Ids]]:
     return zip(tasks[order[starts]].tolist(), np.split(order, starts[1:]), strict=False)
 
 
-def shares(item: Item, tasks: Ids) -> Iterator[tuple[int, Item]]:
-    """The rows of an array, a frame or a `Part`, each for its task. A negative task gets none."""
-    take = getattr(item, "take", None) or getattr(item, "__getitem__")  # noqa: B009
-    return ((task, take(rows)) for task, rows in dealt(tasks) if task >= 0)
+def shares(item: Any, tasks: Ids) -> Iterator[tuple[int, Any]]:
+    """The rows of an array or a `Part`, each for its task. A negative task gets none."""
+    return ((task, item.take(rows)) for task, rows in dealt(tasks) if task >= 0)
 
 
 def exchanged(items: RDD[Item], tasks: int, key_of: Callable[[Item], Ids]) -> ByTask[list[Item]]:
     """Rows with the same key meet in one of so many tasks, which gets a share from each item."""
     return items.flatMap(lambda item: shares(item, key_of(item) % tasks)).groupByKey(tasks).mapValues(list)
-
-
-def by_hash(keys: pl.Series) -> Ids:
-    return keys.hash().to_numpy()
 
 
 def items_of(frame: DataFrame, work: Callable[[Iterable[Any]], Iterable[Item]]) -> RDD[Item]:

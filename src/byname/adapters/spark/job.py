@@ -2,24 +2,30 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
-import numpy as np
 import polars as pl
 from pyspark import RDD
 
-from byname.adapters.spark.components import MAX_EDGES, Components, components
-from byname.adapters.spark.partitions import sorted_pool
-from byname.adapters.spark.reading import Wanted, read_files
+from byname.adapters.spark.blocking import candidates
+from byname.adapters.spark.components import MAX_EDGES, Edges, by_task, components, screened
+from byname.adapters.spark.partitions import Partitions
+from byname.adapters.spark.pool import Part, Side, Task, Wanted, sides_of
 from byname.adapters.spark.tables import TASK_RECORDS, Table
-from byname.adapters.spark.weighing import Screen, distinct_candidates, screened
-from byname.arrays import Ids
+from byname.errors import BynameError
 from byname.linkage import rivals
 from byname.linkage.decisions import Verdicts, read_decisions, verdicts_among
 from byname.linkage.model import Model, Models
 from byname.linkage.outcome import Summary
-from byname.linkage.resolver import Partition, Proposal, chances, resolve_at
+from byname.linkage.parts import Parts
+from byname.linkage.resolver import Partition
 from byname.linkage.scoring import Progress, quietly
+
+Result = TypeVar("Result")
+Made = TypeVar("Made")
+
+# A task's arrays are too short to repay it below this.
+_FEWEST_TASK_RECORDS = 10
 
 
 @dataclass(frozen=True)
@@ -35,74 +41,78 @@ class Options:
     report: Callable[[Summary], object] = lambda _summary: None
     fitted: Callable[[Model], object] = lambda _model: None
 
-    def named_ids(self) -> list[str]:
-        tables = (read_decisions(one, known=True) for one in (self.known, self.decisions) if one is not None)
-        return [one for table in tables for side in ("left_id", "right_id") for one in table[side]]
 
+def _verdicts(sides: Sequence[Side], options: Options, one_to_one: bool) -> Verdicts:
+    """As pairs of places. Only the records that the user's tables name are looked up."""
+    tables = [
+        read_decisions(one, known=True) for one in (options.known, options.decisions) if one is not None
+    ]
+    ids = [one for table in tables for side in ("left_id", "right_id") for one in table[side]]
 
-class Proposing(Protocol):
-    def proposal(self) -> tuple[int, Proposal, Ids]:
-        """What `resolver.resolve` takes: the number of records, their proposed joins, and their parents."""
+    def named(part: Part) -> pl.DataFrame:
+        pool = part.pool()
+        people = pool.records.people[pool.rows].with_columns(
+            pool.records.mentions["principal"][pool.mentions], part.numbers["place"]
+        )
+        # With one record in any case, by which its source is known.
+        return people.filter(pl.col("id").is_in(ids) | (pl.int_range(pl.len()) == 0))
 
-
-State = TypeVar("State", bound=Proposing)
+    people = [
+        pl.concat(side.parts.values().map(named).collect()) if tables else pl.DataFrame() for side in sides
+    ]
+    return verdicts_among(
+        people[0], people[-1], known=options.known, decisions=options.decisions, one_to_one=one_to_one
+    )
 
 
 class Job:
-    """The records of one or two `sides`, with the user's verdicts on them and their candidate pairs."""
+    """The records of one or two sides, with the user's verdicts on them and their candidate pairs."""
 
     def __init__(
         self,
-        sides: Sequence[Sequence[Table]],
+        tables: Sequence[Sequence[Table]],
         options: Options,
         *,
         lives: bool = False,
         one_to_one: bool = False,
     ) -> None:
         rivals.check_precision(options.precision)
-        self.options, models = options, Models.of(options.model)
-        also = [options.also] if isinstance(options.also, str) else options.also
+        if (size := options.task_records) < _FEWEST_TASK_RECORDS:
+            raise BynameError(f"task_records is {size}. Give at least {_FEWEST_TASK_RECORDS}.")
+        self.options, self.spark, models = options, tables[0][0].frame.sparkSession, Models.of(options.model)
+        wanted = Wanted(
+            [options.also] if isinstance(options.also, str) else options.also, len(tables) == 1, lives
+        )
         options.progress("Counting names and places")
-        wanted = Wanted(also, len(sides) == 1, lives, options.named_ids())
-        self._files = read_files(sides, wanted, options.task_records)
-        self.pool = sorted_pool(self._files, models.spelling, options.task_records, smaller_first=one_to_one)
-        self.given, self.verdicts = models.linkage, self._verdicts(one_to_one)
-        files = [file for side in self._files for file in side]
-        self.has_roles = any(file.has_roles for file in files)
-        self._notes = [*(note for file in files for note in file.notes), *self.verdicts.notes]
+        sides, self.shared, self.notes = sides_of(tables, wanted, models.spelling, size)
+        self.sizes, self.has_roles = (
+            tuple(len(side.numbers) for side in sides),
+            any(side.has_roles for side in sides),
+        )
+        self.given, verdicts = models.linkage, _verdicts(sides, options, one_to_one)
+        ranks = [(len(side.numbers), side.fingerprint) for side in sides]
+        # As on one machine, the smaller file goes first.
+        self.turned = one_to_one and ranks[0] > ranks[-1]
+        self.sides, self.verdicts = (sides[::-1], verdicts.mirrored()) if self.turned else (sides, verdicts)
         options.progress("Finding candidates")
-        self.pairs, self.weighed = distinct_candidates(self.pool)
+        self.pairs = by_task(candidates(self.sides, self.shared, size), self.sides, size)
+        self.weighed = self.pairs.values().map(len).sum()
 
-    def _verdicts(self, one_to_one: bool) -> Verdicts:
-        """As pairs of places. Only the records that the user's tables name are looked up."""
-        people = [pl.concat((file.named for file in side), how="diagonal") for side in self._files]
-        if mentions := [mention for side in people for mention in side["mention"]]:
-            found = self.pool.parts.values().map(lambda part: part.people.select("mention", "place"))
-            places = pl.concat(found.map(lambda own: own.filter(pl.col("mention").is_in(mentions))).collect())
-            people = [side.join(places, on="mention") for side in people]
-        known, decisions = self.options.known, self.options.decisions
-        verdicts = verdicts_among(
-            people[0], people[-1], known=known, decisions=decisions, one_to_one=one_to_one
-        )
-        return verdicts.mirrored() if self.pool.layout.turned else verdicts
-
-    def components(self, screen: Screen, decided: Ids) -> RDD[Components]:
+    def parts(self, screen: Callable[[Task], Edges], begin: Callable[[Task], Result]) -> Partitions[Result]:
+        """What each task will `begin` with, given whole components of the edges that pass the `screen`."""
         self.options.progress(f"Weighing {self.weighed:,} pairs")
-        edges = screened(self.pool, self.pairs, decided, screen)
-        parts, notes = components(self.pool, edges, self.options.max_edges)
-        self._notes += notes
-        return parts
-
-    def resolved(self, states: RDD[State], model: Model) -> RDD[tuple[State, Partition]]:
-        """With one cut for the whole job, for which the driver gathers a number for each join. Then reports."""
-        found = states.map(lambda state: chances(state.proposal()[1])).collect()
-        probability = np.concatenate([np.zeros(0), *(own for own, _ in found)])
-        least = rivals.cut(probability, sum(expected for _, expected in found), self.options.precision)
-        resolved = states.map(lambda state: (state, resolve_at(least, *state.proposal())))
-        sizes = tuple(sum(file.size for file in side) for side in self._files)
-        counts = resolved.values().map(lambda partition: Summary.counts(partition, len(sizes))).collect()
-        self.options.report(
-            Summary.of_counts(sum(counts, np.zeros(3 + len(sizes))), sizes, self.weighed, self._notes)
+        edges, limits = (
+            screened(self.sides, self.pairs, screen),
+            (self.options.max_edges, self.options.task_records),
         )
+        self.tasks, cut = components(self.sides, edges, self.verdicts.decided(), *limits)
+        self.notes += self.verdicts.notes + cut
+        return Partitions(self.tasks.map(begin), self.shared)
+
+    def report(self, partitions: Parts[Partition], model: Model) -> None:
+        self.options.report(Summary.of(partitions, self.sizes, self.weighed, self.notes))
         self.options.fitted(model)
-        return resolved
+
+    def with_tasks(self, results: Parts[Result], step: Callable[[Task, Result], Made]) -> RDD[Made]:
+        assert isinstance(results, Partitions)
+        return self.tasks.zip(results.rdd).map(lambda both: step(*both))

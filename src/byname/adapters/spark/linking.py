@@ -1,121 +1,61 @@
-"""`link` for Spark DataFrames: the steps of `linkage.links`, with each round of fitting taken by the executors."""
+"""`link`, `dedupe` and `reconstitute` for Spark DataFrames."""
 
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import polars as pl
-from pyspark import RDD, Broadcast
+from pyspark import RDD
 from pyspark.sql import DataFrame
 
-from byname.adapters.spark.components import Components
-from byname.adapters.spark.exchange import frame_of, kept
+from byname.adapters.spark.components import Edges
+from byname.adapters.spark.exchange import NOTHING, frame_of, gathered, kept
 from byname.adapters.spark.job import Job, Options
-from byname.adapters.spark.partitions import Layout, Shared, collection_in_task
-from byname.adapters.spark.reading import NOTHING, Part
+from byname.adapters.spark.pool import Task
 from byname.adapters.spark.starting import plain_errors
 from byname.adapters.spark.tables import Table, read
-from byname.arrays import Floats, Ids, find, pack, unpack
+from byname.arrays import Ids, distinct, unpack
+from byname.evidence.collection import Collection
 from byname.evidence.pairs import Evidence
-from byname.linkage.contests import TwoFiles
+from byname.linkage.contests import OnePool
 from byname.linkage.decisions import Verdicts
-from byname.linkage.fitting import Expected, Fitting, Labels, Round, converge
-from byname.linkage.links import proposed_links, two_files
-from byname.linkage.model import Model
+from byname.linkage.duplicates import cluster_rows, settle_duplicates, single_records
+from byname.linkage.fitting import Fitting, fit
+from byname.linkage.groups import Groups
+from byname.linkage.growing import Growing, Judge, grow
+from byname.linkage.links import Settled, observed_links, settle_links
+from byname.linkage.model import Model, shipped_model
+from byname.linkage.parts import Parts
+from byname.linkage.people import People, single_mentions
+from byname.linkage.pool import check_sources
+from byname.linkage.pooled import Pooled, fitted, fitted_pairs, fitted_share
 from byname.linkage.priors import Prior, count_strata, strata
-from byname.linkage.resolver import Partition, Proposal
-from byname.linkage.scoring import Edges, least_weight, observe_all
+from byname.linkage.resolver import Partition
+from byname.linkage.scoring import Scorer
+from byname.reconstitution.ids import (
+    NAMESAKE_ORDER,
+    Earlier,
+    first_mentions,
+    identified,
+    numbered,
+    with_company,
+)
+from byname.reconstitution.lives import dated_mentions
+from byname.reconstitution.run import Reconstitution
+
+Sources = DataFrame | Table | Sequence[DataFrame | Table]
 
 _LINKS = (
     "left_id string, right_id string, probability double, weight double, left_name string, right_name string"
 )
-
-
-@dataclass(frozen=True)
-class _State:
-    """One task's components in the course of fitting. The left file's `people` come first."""
-
-    people: pl.DataFrame
-    fitting: Fitting
-    contest: TwoFiles
-    # From the last round.
-    expected: Expected | None = None
-    weight: Floats | None = None
-
-    def proposal(self) -> tuple[int, Proposal, Ids]:
-        edges = self.fitting.edges
-        probability = np.asarray(self.fitting.probability)
-        labels = self.fitting.labels
-        return len(self.people), proposed_links(edges, probability, self.contest, labels)[0], NOTHING
-
-    def links(self, partition: Partition, turned: bool) -> pl.DataFrame:
-        a, b, probability = partition.joins()
-        edges = self.fitting.edges
-        at = find(pack(edges.a, edges.b + len(self.contest.strata[0])), pack(a, b))
-        sides = zip(("left", "right"), (b, a) if turned else (a, b), strict=True)
-        named = [self.people[rows].select(pl.all().name.prefix(f"{side}_")) for side, rows in sides]
-        weight = np.asarray(self.weight)[at]
-        return named[0].hstack(named[1]).with_columns(probability=probability, weight=weight)
-
-
-def _observed(
-    part: Part, pairs: Ids, floor: float, layout: Layout, shared: Broadcast[Shared]
-) -> tuple[Edges, Evidence]:
-    """With each side's records numbered from 0."""
-    ours, each = int(part.column("place").searchsorted(layout.right_start)), np.arange(part.profiles.size)
-    evidence = Evidence.within(collection_in_task(shared), *map(part.profiles.take, np.split(each, [ours])))
-    a, b = unpack(pairs)
-    return observe_all(evidence, a, b - ours, floor, np.zeros(len(pairs), bool)), evidence
-
-
-def _screen(layout: Layout, shared: Broadcast[Shared], part: Part, pairs: Ids) -> tuple[Ids, Floats]:
-    records = max(layout.sizes)
-    edges, evidence = _observed(part, pairs, least_weight(records), layout, shared)
-    return pack(edges.a, edges.b + evidence.left.profiles.size), edges.plain_weight() - np.log2(records)
-
-
-def _first_state(
-    layout: Layout, shared: Broadcast[Shared], verdicts: Verdicts, prior: Prior, own: Components
-) -> _State:
-    edges, evidence = _observed(*own, -np.inf, layout, shared)
-    left, right = evidence.left.profiles, evidence.right.profiles
-    same, different = (own.part.held(pairs) - left.size for pairs in (verdicts.same, verdicts.different))
-    labels = Labels(edges.among(same), edges.among(different))
-    contest = two_files(left, right, one_to_one=prior.one_to_one, whole=prior)
-    return _State(own.part.people.select("id", "name", "role"), Fitting(edges, contest, labels), contest)
-
-
-def _after(now: Round, prior: Prior, shared: Broadcast[Shared], state: _State) -> _State:
-    state.contest.counted = prior
-    fitted, expected = state.fitting.expect(now, collection_in_task(shared))
-    return replace(state, expected=expected, weight=fitted.weight)
-
-
-def _fitted(job: Job, one_to_one: bool) -> tuple[RDD[_State], Model]:
-    """The driver adds up what each round expects, and sends out the next model."""
-    records, layout, shared, _ = job.pool
-    counts = records.values().map(lambda part: count_strata(strata(part.profiles))).collect()
-    left, right = (np.sum(counts[side.start : side.stop], 0) for side in layout.sides)
-    prior = Prior.first(left, right, one_to_one=one_to_one)
-    parts = job.components(partial(_screen, layout, shared), job.verdicts.decided())
-    states = parts.map(partial(_first_state, layout, shared, job.verdicts, prior))
-
-    def expect(now: Round) -> list[Expected]:
-        nonlocal states, prior
-        job.options.progress(f"Fitting the model: round {now.number}")
-        # Linking reads no network, and each round's model is sent again with every later task.
-        now = now._replace(model=replace(now.model, networks={}))
-        before, states = states, kept(states.map(partial(_after, now, prior, shared)))
-        reports = states.map(lambda state: (state.expected, state.contest.counted.matched)).collect()
-        before.unpersist()
-        ours, theirs = (sum((matched[side] for _, matched in reports), 0 * left) for side in (0, 1))
-        prior = replace(prior, matched=(ours, theirs))
-        return [expected for expected, _ in reports if expected]
-
-    seekers = TwoFiles((NOTHING, NOTHING), one_to_one, whole=prior).seekers
-    model = converge(expect, shared.value.collection, seekers, job.given)
-    return states, model
+_CLUSTERS = (
+    "id string, source string, cluster_id long, cluster_size long, probability double, name string, "
+    "birth_year int"
+)
+_MENTIONS = (
+    "source string, id string, role string, person_id string, probability double, event string, year int, "
+    "name string, mentions long, tied_with string"
+)
 
 
 @plain_errors()
@@ -135,11 +75,146 @@ def link(
     - `task_records` is the number of records that a task holds otherwise.
     - `report` is given the run's summary, and `fitted` its linkage model.
     """
-    sides = [[read(one, name=name).with_roles(roles)] for one, name in ((left, "left"), (right, "right"))]
-    job = Job(sides, Options(**options), one_to_one=not many_to_one)
-    turned = job.pool.layout.turned
-    columns = f"{_LINKS}, left_role string, right_role string" if job.has_roles else _LINKS
-    resolved = job.resolved(*_fitted(job, not many_to_one))
-    rows = resolved.map(lambda state_and_partition: _State.links(*state_and_partition, turned))
-    links = frame_of(sides[0][0].frame.sparkSession, rows, columns)
-    return links.orderBy(links.probability.desc(), links.weight.desc(), "left_id", "right_id")
+    tables = [[read(one, name=name).with_roles(roles)] for one, name in ((left, "left"), (right, "right"))]
+    job = Job(tables, Options(**options), one_to_one=not many_to_one)
+    shared, verdicts, turned, records = job.shared, job.verdicts, job.turned, max(job.sizes)
+    counts = (
+        side.parts.values().map(lambda part: count_strata(strata(part.profiles))).sum() for side in job.sides
+    )
+    prior = Prior.first(*counts, one_to_one=not many_to_one)
+
+    def evidence(task: Task) -> Evidence:
+        return Evidence.within(shared.value.adopted(), *(side.profiles for side in task.sides))
+
+    def observed(task: Task) -> Fitting:
+        return observed_links(
+            evidence(task), task.pairs, task.among(verdicts), one_to_one=prior.one_to_one, whole=prior
+        )
+
+    def screen(task: Task) -> Edges:
+        edges = observed(task).edges
+        return Edges(task.places_of(edges.a, edges.b), edges.plain_weight() - np.log2(records))
+
+    def links(task: Task, settled: Settled) -> pl.DataFrame:
+        ours, theirs = (side.pool() for side in task.sides)
+        found = settled.linkage(ours, theirs, evidence(task), len(task.pairs), [])
+        return pl.DataFrame((found.mirrored() if turned else found).links())
+
+    parts = job.parts(screen, observed)
+    model = fit(parts, shared.value.collection, given=job.given, progress=job.options.progress)
+    settled = settle_links(parts, job.options.precision)
+    job.report(settled.map(lambda part: part.partition), model)
+    rows = job.with_tasks(settled, links)
+    found = frame_of(job.spark, rows, _LINKS + ", left_role string, right_role string" * job.has_roles)
+    return found.orderBy(found.probability.desc(), found.weight.desc(), "left_id", "right_id")
+
+
+def _pool_job(sources: Sources, roles: Any, options: Options, *, lives: bool) -> Job:
+    listed = sources if isinstance(sources, Sequence) else [sources]
+    names = [f"table {number}" for number in range(1, len(listed) + 1)] if len(listed) > 1 else ["table"]
+    tables = [read(one, name=name).with_roles(roles) for one, name in zip(listed, names, strict=False)]
+    check_sources([table.source for table in tables])
+    return Job([tables], options, lives=lives)
+
+
+def _pooled(task: Task, collection: Collection, verdicts: Verdicts, whole: OnePool, model: Model) -> Pooled:
+    (part,) = task.sides
+    contest = whole.of_records(part.column("kind"))
+    pooled = Pooled.of(part.pool(), collection, task.among(verdicts), task.pairs, contest, model)
+    return pooled._replace(places=part.column("place"))
+
+
+def _grown(
+    job: Job, single: Callable[[Pooled], Growing], settle: Callable[..., Parts[Partition]]
+) -> RDD[tuple[Pooled, Partition]]:
+    """The model is fitted on the driver, to the same sample of pairs as on one machine."""
+    (side,), shared, verdicts, share = job.sides, job.shared, job.verdicts, fitted_share(job.weighed)
+    samples = job.pairs.values().map(lambda own: fitted_pairs(own, verdicts, share)).collect()
+    sample = distinct(np.concatenate([fitted_pairs(NOTHING, verdicts, share), *samples]))
+    # With the first record, so that there is one.
+    families = side.numbers["family"].gather(np.r_[0, *unpack(sample)]).unique().to_numpy()
+    found = side.parts.values().map(
+        lambda part: part.take(np.flatnonzero(np.isin(part.column("family"), families)))
+    )
+    task = Task.of([(0, part) for part in gathered(found)], [sample])
+    whole = OnePool(NOTHING, share, np.bincount(side.numbers["kind"]))
+    first = _pooled(task, shared.value.collection, verdicts, whole, shipped_model())
+    pooled = fitted(first, task.pairs, job.given, job.options.progress)
+    learned = job.pairs.context.broadcast((pooled.contest.of_records(NOTHING), pooled.scorer.model))
+
+    def screen(task: Task) -> Edges:
+        """What this judge finds hopeless, that of `reconstitute` does too."""
+        (part,), collection, (whole, model) = task.sides, shared.value.adopted(), learned.value
+        evidence, scorer = (
+            Evidence.within(collection, part.profiles, part.profiles),
+            Scorer(model, collection, whole.field_size),
+        )
+        judge = Judge(evidence, scorer, whole.of_records(part.column("kind")))
+        hopeful = judge.hopeful(Groups.of(part.profiles, NOTHING), task.pairs)
+        return Edges(task.places_of(*unpack(hopeful.pairs)), hopeful.bits)
+
+    def own_pool(task: Task) -> Pooled:
+        return _pooled(task, shared.value.adopted(), verdicts, *learned.value)
+
+    parts = job.parts(screen, lambda task: single(own_pool(task)))
+    partitions = settle(parts, job.options.precision, job.options.progress)
+    job.report(partitions, pooled.scorer.model)
+    return job.with_tasks(partitions, lambda task, partition: (own_pool(task), partition))
+
+
+@plain_errors()
+def dedupe(sources: Sources, *, roles: Any = None, **options: Any) -> DataFrame:
+    """The clusters of `byname.dedupe` as a Spark DataFrame, in no fixed order. For the options see `link`."""
+    job = _pool_job(sources, roles, Options(**options), lives=False)
+    grown = _grown(job, single_records, settle_duplicates)
+
+    def firsts(pooled: Pooled, partition: Partition) -> Ids:
+        return np.take(pooled.places, distinct(partition.person))
+
+    everyone = grown.context.broadcast(
+        np.sort(np.concatenate([*gathered(grown.map(lambda both: firsts(*both)))]))
+    )
+
+    def clusters(pooled: Pooled, partition: Partition) -> pl.DataFrame:
+        rows, numbers = (
+            cluster_rows(pooled.pool, partition),
+            everyone.value.searchsorted(firsts(pooled, partition)) + 1,
+        )
+        return rows.with_columns(cluster_id=numbers.take(rows["cluster_id"] - 1))
+
+    return frame_of(
+        job.spark, grown.map(lambda both: clusters(*both)), _CLUSTERS + ", role string" * job.has_roles
+    )
+
+
+@plain_errors()
+def reconstitute(sources: Sources, **options: Any) -> DataFrame:
+    """The mentions of `byname.reconstitute` as a Spark DataFrame, in no fixed order. For the options see `link`."""
+    job = _pool_job(sources, "all", Options(**options), lives=True)
+    grown = _grown(job, single_mentions, grow)
+
+    def people(pooled: Pooled, partition: Partition) -> pl.Series:
+        """Each mention's person, by a place in the whole pool."""
+        return pl.Series("person", np.take(pooled.places, partition.person.take(pooled.pool.places)))
+
+    def first_of_each(pooled: Pooled, partition: Partition) -> pl.DataFrame:
+        mentions = dated_mentions(pooled.pool.records).with_columns(people(pooled, partition))
+        first = first_mentions(identified(mentions, mentions, pooled.pool.records.facts))
+        return with_company(first, first, mentions)
+
+    # People whose first mentions are alike have one digest, whichever tasks they are in. The driver numbers them.
+    firsts = kept(grown.map(lambda both: first_of_each(*both)))
+    digests = pl.concat(gathered(firsts.map(lambda own: own["person_id"])))
+    alike = pl.col("person_id").is_in(digests.filter(digests.is_duplicated()).implode())
+    namesakes = pl.concat(gathered(firsts.map(lambda own: own.filter(alike)))).sort(NAMESAKE_ORDER)
+    ids = grown.context.broadcast(namesakes.select("person", person_id=numbered(pl.col("person_id"))))
+
+    def mentions(pooled: Pooled, partition: Partition) -> pl.DataFrame:
+        person, person_id = ids.value
+        given = people(pooled, partition).replace_strict(
+            person, person_id, default=None, return_dtype=pl.String
+        )
+        found = Reconstitution(People.of(pooled, partition), [], Earlier(given, person_id), "polars")
+        return pl.DataFrame(found.mentions())
+
+    return frame_of(job.spark, grown.map(lambda both: mentions(*both)), _MENTIONS)

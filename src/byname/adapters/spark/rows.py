@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from pyspark import RDD
 
-from byname.adapters.spark.exchange import ByTask, by_hash, exchanged, items_of, kept
+from byname.adapters.spark.exchange import ByTask, counted, exchanged, gathered, items_of
 from byname.adapters.spark.tables import Reader, Table, parts_of
 from byname.arrays import Ids
 from byname.errors import BynameError
@@ -70,23 +70,19 @@ def _texts(cells: pl.DataFrame, headers: list[str]) -> list[pl.Series]:
     return [trimmed_column(as_text(cells[header])) for header in headers]
 
 
-def _with_faulty_ids(parts: RDD[Rows], headers: list[str], tasks: int) -> set[int]:
-    """Two rows that have one id, and a row that has none, from each task that finds any."""
-    row, blank = pl.col("row"), pl.col("id").is_null()
+def _with_faulty_ids(parts: RDD[Rows], headers: list[str]) -> set[int]:
+    """A row that has no id, and a few that share theirs."""
 
-    def ids(rows: Rows) -> pl.DataFrame:
-        return rows.keys.with_columns(id=rows.text(headers, "-")).filter(~blank | blank.is_first_distinct())
+    def hashes(rows: Rows) -> pl.Series:
+        return (ids := rows.text(headers, "-")).hash() * ids.is_not_null()
 
-    def faulty(shares: list[pl.DataFrame]) -> list[int]:
-        own = pl.concat(shares).sort("id", "row")
-        return [*own.filter(blank)["row"][:1], *own.filter(~blank, row.len().over("id") > 1)["row"][:2]]
-
-    return set(
-        exchanged(parts.map(ids), tasks, lambda own: by_hash(own["id"])).values().flatMap(faulty).collect()
-    )
+    ids = pl.concat(gathered(parts.map(hashes)))
+    repeated = ids.filter(ids != 0).sort()
+    repeated = repeated.filter(repeated == repeated.shift())[:5]
+    return {row + 1 for one in (0, *repeated) for row in (ids == one).arg_true()[:2]}
 
 
-def _sampled(table: Table, parts: RDD[Rows], size: int, tasks: int) -> tuple[pl.DataFrame, Reader, Records]:
+def _sampled(table: Table, parts: RDD[Rows], size: int) -> tuple[pl.DataFrame, Reader, Records]:
     """A sample, as it is read. It takes in rows with faulty ids, so that it decides as the whole table would."""
     faulty: list[int] = []
 
@@ -95,7 +91,7 @@ def _sampled(table: Table, parts: RDD[Rows], size: int, tasks: int) -> tuple[pl.
         return rows.take(np.flatnonzero(first | np.isin(rows.keys["row"], faulty)))
 
     while True:
-        sample, keys, _ = Rows.in_order(parts.map(some).collect())
+        sample, keys, _ = Rows.in_order(gathered(parts.map(some)))
         try:
             reader, found = Reader.of(table, sample)
         except BynameError as error:
@@ -103,7 +99,7 @@ def _sampled(table: Table, parts: RDD[Rows], size: int, tasks: int) -> tuple[pl.
             rows = keys["row"]
             raise BynameError(_ROW.sub(lambda said: str(rows[int(said[0]) - 1]), str(error))) from None  # noqa: B023
         headers = reader.columns.get("id") if len(sample) < size else None
-        if not headers or not (more := _with_faulty_ids(parts, headers, tasks) - set(keys["row"])):
+        if not headers or not (more := _with_faulty_ids(parts, headers) - set(keys["row"])):
             return sample, reader, found
         faulty += more
 
@@ -175,7 +171,8 @@ def _whole_households(parts: ByTask[Rows], sample: pl.DataFrame, reader: Reader,
         return parts.values()
 
     def home(rows: Rows) -> Ids:
-        return by_hash(first_known([rows.text(columns["household"], "/"), rows.keys["row"].cast(pl.String)]))
+        homes = first_known([rows.text(columns["household"], "/"), rows.keys["row"].cast(pl.String)])
+        return homes.hash().to_numpy()
 
     return exchanged(parts.values(), tasks, home).values().map(Rows.in_order)
 
@@ -185,21 +182,18 @@ def split(table: Table, task_records: int) -> Split:
     headers = table.frame.columns
     if twice := [header for header in headers if headers.count(header) > 1]:
         raise BynameError(f'{table.source}: two columns are called "{twice[0]}". Drop or rename one.')
-    frames = kept(
-        items_of(table.by_position(), lambda own: map(pl.DataFrame, parts_of(own, headers, task_records)))
+    frames = items_of(
+        table.by_position(), lambda own: map(pl.DataFrame, parts_of(own, headers, task_records))
     )
-    sizes = frames.map(len).glom().collect()
-    starts = np.cumsum([1, *(size for partition in sizes for size in partition)])
-    if not (size := int(starts[-1]) - 1):
+    numbered, starts = counted(frames, len)
+    if not (size := int(starts[-1])):
         raise no_records(table)
-    firsts, tasks = [0, *accumulate(map(len, sizes))], -(-size // task_records)
 
-    def numbered(partition: int, held: Iterable[pl.DataFrame]) -> Iterator[tuple[int, Rows]]:
-        for number, cells in enumerate(held, firsts[partition]):
-            yield number, Rows(cells, pl.select(row=pl.int_range(starts[number], starts[number + 1])))
+    def with_keys(number: int, cells: pl.DataFrame) -> tuple[int, Rows]:
+        return number, Rows(cells, pl.select(row=pl.int_range(starts[number], starts[number + 1]) + 1))
 
-    parts = frames.mapPartitionsWithIndex(numbered)
-    sample, reader, found = _sampled(table, parts.values(), size, tasks)
+    parts, tasks = numbered.map(lambda item: with_keys(*item)), -(-size // task_records)
+    sample, reader, found = _sampled(table, parts.values(), size)
     columns = reader.columns
 
     def with_ids(rows: Rows) -> Rows:

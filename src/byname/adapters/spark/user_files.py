@@ -4,12 +4,15 @@ import os
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 from pyspark import SparkFiles
 
 from byname import catalog
 from byname.catalog.own import own_path
+from byname.evidence.collection import Collection
 from byname.files import PathLike, replacing
+from byname.linkage.tokens import Tokenizer
 from byname.nets.model import FIELDS, load_model
 
 
@@ -41,3 +44,16 @@ def catalog_to_send() -> SentFile:
 def adopt(own_catalog: SentFile) -> None:
     """Make the driver's catalog this task's."""
     os.environ["BYNAME_CATALOG"] = os.fspath(own_catalog)
+
+
+class Shared(NamedTuple):
+    """What is broadcast of the records as a whole."""
+
+    collection: Collection
+    tokenizer: Tokenizer
+    own_catalog: SentFile
+
+    def adopted(self) -> Collection:
+        """The collection, for a task."""
+        adopt(self.own_catalog)
+        return self.collection
