@@ -80,6 +80,11 @@ def test_working_in_parts_loses_no_pair(criterion, monkeypatch):
         assert similar_pairs(*columns, **criterion).rows() == brute_force(*columns, **criterion)
 
 
+def test_a_crowd_of_names_one_edit_apart_loses_no_pair():
+    names = ["王", "王王", *("王" + chr(0x4E00 + code) for code in range(200))]
+    assert similar_pairs(names, max_edits=1).rows() == brute_force(names, max_edits=1)
+
+
 def test_repeats_and_missing_values_give_no_pairs():
     found = similar_pairs(pl.Series(["meyer", None, "meier", "meyer", "Meyer"]), max_edits=1)
     assert found.columns == ["a", "b", "distance"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from numbers import Integral, Real
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from byname.columns import as_series, frame_like
 from byname.cores import on_all_cores
 from byname.errors import BynameError
 from byname.kernel import Array
-from byname.spelling import deletions, letter_sets
+from byname.spelling import deletions, letter_sets, one_edit
 from byname.spelling.measures import EDITS, JARO_WINKLER, LEVENSHTEIN, Found, Join, accepted, scorer
 
 MEASURES = {"jaro_winkler": JARO_WINKLER, "levenshtein": LEVENSHTEIN}
@@ -44,7 +45,7 @@ def similar_pairs(
     left = _values(data)
     right = left if other is None else _values(other)
     join = Join(left, right, within=other is None, measure=kind, limit=limit)
-    search = deletions if kind == EDITS and limit <= deletions.MOST_EDITS else letter_sets
+    search = _search_for(join)
     size = len(left) * len(right) / (2 if join.within else 1)
     found = search.pairs(join) if size and search.probe.repays(size * SECONDS_A_PAIR) else _compare_all(join)
 
@@ -57,6 +58,12 @@ def similar_pairs(
     return frame_like(
         pl.DataFrame({"a": a, "b": b, "distance" if kind == EDITS else "similarity": score}), data
     )
+
+
+def _search_for(join: Join) -> ModuleType:
+    if join.measure != EDITS or join.limit > deletions.MOST_EDITS:
+        return letter_sets
+    return one_edit if join.within and join.limit == 1 else deletions
 
 
 def _values(data: Any) -> pl.Series:
