@@ -183,3 +183,13 @@ def test_a_bad_request_says_what_to_do():
         encode("Lee", "sondex")
     with pytest.raises(BynameError, match="whole number from 1"):
         encode("Lee", "soundex", max_length=0)
+
+
+@pytest.mark.parametrize("kind", [pa.string(), pa.large_string(), pa.string_view()], ids=str)
+def test_an_arrow_column_may_be_sliced_chunked_or_all_missing(kind):
+    names = ["Hale", None, "Müller", "", "Unknown", "Шварц", "Lee"]
+    keys = [encode(name, "soundex") if name else None for name in names]
+    array = pa.array(names, kind)
+    assert encode(array[2:6], "soundex").to_pylist() == keys[2:6]
+    assert encode(pa.chunked_array([array[3:], array[:3]]), "soundex").to_pylist() == keys[3:] + keys[:3]
+    assert encode(pa.nulls(2, kind), "soundex").to_pylist() == [None, None]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from uuid import uuid4
 
 import polars as pl
@@ -15,10 +15,11 @@ from byname.spelling import encode
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
+    from pyarrow import Array, ListArray, StructArray
 
 
 class _Function(NamedTuple):
-    work: Callable[..., pl.Series]
+    work: Callable[..., "pl.Series | Array"]
     returns: str
     # The parameters that `work` takes as columns, then those that it takes one value at a time.
     columns: tuple[str, ...]
@@ -29,20 +30,25 @@ class _Function(NamedTuple):
         return self.columns + self.options
 
 
-def _variants(names: pl.Series, *, field: str, region: str | None, top: str) -> pl.Series:
+def _keys(names: "Array", places: "Array", **options: Any) -> pl.Series:
+    return placed_keys(pl.Series(names), pl.Series(places), **options)
+
+
+def _variants(names: "Array", *, field: str, region: str | None, top: str) -> pl.Series:
     if not top.isdecimal() or not int(top):
         raise BynameError(f"top is {top}. Give a whole number from 1.")
-    return variant_lists(names, field=field, region=region, top=int(top))
+    return variant_lists(pl.Series(names), field=field, region=region, top=int(top))
 
 
-def _compared(figure: str, a: pl.Series, b: pl.Series, *, field: str, region: str | None) -> pl.Series:
-    found: pl.Series = compare(a, b, field=field, region=region)[figure]
+def _compared(figure: str, a: "Array", b: "Array", *, field: str, region: str | None) -> pl.Series:
+    found: pl.Series = compare(pl.Series(a), pl.Series(b), field=field, region=region)[figure]
     return found
 
 
 _FUNCTIONS = {
     "byname_encode": _Function(encode, "VARCHAR", ("name",), ("method",)),
-    "byname_keys": _Function(placed_keys, "VARCHAR", ("name", "place"), ("field", "method", "region")),
+    "byname_soundex": _Function(partial(encode, method="soundex"), "VARCHAR", ("name",), ()),
+    "byname_keys": _Function(_keys, "VARCHAR", ("name", "place"), ("field", "method", "region")),
     "byname_variants": _Function(_variants, "VARCHAR[]", ("name",), ("field", "region", "top")),
     "byname_weight": _Function(partial(_compared, "weight"), "DOUBLE", ("a", "b"), ("field", "region")),
     "byname_probability": _Function(
@@ -70,26 +76,30 @@ _KEYED = """
 """
 
 
-def _on_rows(function: _Function, arguments: pl.Series) -> pl.Series:
+def _on_rows(function: _Function, arguments: "StructArray") -> "Array":
     """The function on a column of structs, whose rows may differ in their options."""
+    columns = dict(zip(function.parameters, arguments.flatten(), strict=True))
+    options = {name: columns[name].unique().to_pylist() for name in function.options}
+    if missing := [name for name, values in options.items() if None in values and name != "region"]:
+        raise BynameError(f"The {missing[0]} is NULL. Give one in every row.")
+    if all(len(values) == 1 for values in options.values()):
+        found = function.work(
+            *(columns[name] for name in function.columns), **{name: one for name, (one,) in options.items()}
+        )
+        return found.to_arrow() if isinstance(found, pl.Series) else found
+    like_rows = pl.DataFrame(columns).with_row_index("row").group_by(function.options).agg("row")["row"]
+    results = pl.concat(
+        rows.to_frame("row").with_columns(
+            result=pl.Series(_on_rows(function, arguments.take(rows.to_arrow())))
+        )
+        for rows in like_rows
+    )
+    return results.sort("row")["result"].to_arrow()
 
-    def on_like_rows(rows: pl.DataFrame) -> pl.Series:
-        options = {name: rows[name][0] for name in function.options}
-        if missing := [name for name, value in options.items() if value is None and name != "region"]:
-            raise BynameError(f"The {missing[0]} is NULL. Give one in every row.")
-        return function.work(*(rows[name] for name in function.columns), **options)
 
-    rows = arguments.struct.unnest()
-    if all(rows[name].n_unique() == 1 for name in function.options):
-        return on_like_rows(rows)
-    parts = rows.with_row_index("row").partition_by(function.options)
-    results = pl.concat(part.select("row", result=on_like_rows(part)) for part in parts)
-    return results.sort("row")["result"]
-
-
-def _on_lists(function: _Function, lists: pl.Series) -> pl.Series:
-    found = [None if rows is None else _on_rows(function, rows) for rows in lists]
-    return pl.Series(found, dtype=pl.List(pl.String))
+def _on_lists(function: _Function, lists: "ListArray") -> "Array":
+    found = [pl.Series(_on_rows(function, rows.values)) if rows.is_valid else None for rows in lists]
+    return pl.Series(found, dtype=pl.List(pl.String)).to_arrow()
 
 
 def _created(connection: "DuckDBPyConnection", function: _Function, *, on_lists: bool = False) -> str:
@@ -101,7 +111,7 @@ def _created(connection: "DuckDBPyConnection", function: _Function, *, on_lists:
     takes, returns = map(connection.list_type, types) if on_lists else types
     connection.create_function(
         name,
-        lambda vector: work(function, pl.Series(vector)).to_arrow(),
+        lambda vector: work(function, vector.combine_chunks()),
         [takes],
         returns,
         type="arrow",  # type: ignore[call-overload]
@@ -143,6 +153,5 @@ def register(connection: "DuckDBPyConnection") -> None:
         function=_created(connection, keys, on_lists=True),
     )
     macros.append(f'byname_keyed("source", {_signature(keys)}) AS TABLE {keyed}')
-    macros.append("byname_soundex(name) AS byname_encode(name, 'soundex')")
     for macro in macros:
         connection.execute(f"CREATE OR REPLACE TEMP MACRO {macro}")

@@ -5,6 +5,7 @@ Columns go through Arrow's buffers, without a Python object for each cell.
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import nanoarrow
 import numpy as np
@@ -38,12 +39,34 @@ def pack(cells: pl.Series) -> tuple[Array, Array]:
     return np.frombuffer(bytearray(cells.str.join("").cast(pl.Binary).item()), np.uint8), offsets
 
 
-def unpack(buffer: Array, offsets: Array) -> pl.Series:
-    """`unpack_texts` as a column."""
+def pack_arrow(cells: Any) -> tuple[Array, Array]:
+    """`pack_texts` for an Arrow column of text, in which a null is empty."""
+    cells = cells.fill_null("") if cells.null_count else cells
+    array = cells.combine_chunks() if hasattr(cells, "chunks") else cells
+    _, offsets, text = array.buffers()
+    width = np.int64 if str(array.type) == "large_string" else np.int32
+    ends = np.frombuffer(offsets, width)[array.offset :][: len(array) + 1].astype(np.int64)
+    return np.frombuffer(bytearray(memoryview(text)[ends[0] : ends[-1]]), np.uint8), ends - ends[0]
+
+
+def _arrow_buffers(buffer: Array, offsets: Array) -> tuple[Array, Array, Array]:
     present = np.packbits(offsets[1:] > offsets[:-1], bitorder="little")
     # The column may keep the buffer alive, so it gets a copy without the spare room.
-    parts = present, offsets, buffer[: offsets[-1]].copy()
+    return present, offsets, buffer[: offsets[-1]].copy()
+
+
+def unpack(buffer: Array, offsets: Array) -> pl.Series:
+    """`unpack_texts` as a column."""
+    parts = _arrow_buffers(buffer, offsets)
     return pl.Series(nanoarrow.c_array_from_buffers(_TEXT, len(offsets) - 1, parts, validation_level="none"))
+
+
+def unpack_arrow(buffer: Array, offsets: Array) -> Any:
+    """`unpack_texts` as an Arrow column."""
+    import pyarrow as pa
+
+    parts = list(map(pa.py_buffer, _arrow_buffers(buffer, offsets)))
+    return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, parts)
 
 
 def without_repeats(cells: pl.Series, *, compiled: bool) -> tuple[pl.Series, Array]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from byname.columns import as_series, column_like
+from byname.columns import as_series, column_like, library_of
 from byname.cores import on_all_cores
 from byname.errors import BynameError
 from byname.kernel import Array
@@ -86,7 +86,14 @@ class _Encoding:
             return self._one_name.key(name)
         return cells.unpack_texts(*self._keys(*cells.pack_texts([name]), self._encoder.kernel.repays(0)))[0]
 
+    def _takes_as_it_is(self, array: Any) -> bool:
+        """For a database's small batches, going through Polars would take longer than encoding them."""
+        is_text = str(getattr(array, "type", "")) in ("string", "large_string")
+        return is_text and 0 < len(array) <= BATCH and not self._compose and self._encoder.kernel.repays(0)
+
     def of_column(self, data: Any) -> Any:
+        if library_of(data) == "pyarrow" and self._takes_as_it_is(data):
+            return cells.unpack_arrow(*self._keys(*cells.pack_arrow(data), True))
         column, encoder = as_series(data), self._encoder
         if column.is_empty():
             return column_like(column, data)
