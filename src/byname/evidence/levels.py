@@ -137,8 +137,8 @@ class Observed(NamedTuple):
         weights: Floats = np.log2(self.comparison.m, dtype=np.float32).take(self.level) + self.rarity
         return weights
 
-    def take(self, pairs: Ids) -> "Observed":
-        arrays: Any = (None if array is None else array.take(pairs) for array in self[1:])
+    def take(self, pairs: Ids | slice) -> "Observed":
+        arrays: Any = (None if array is None else array[pairs] for array in self[1:])
         return Observed(self.comparison, *arrays)
 
     def or_else(self, kept: Flags, other: "Observed") -> "Observed":

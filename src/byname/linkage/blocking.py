@@ -5,17 +5,19 @@ pairs, and a large one is split by the rule's next token. So a rare name meets a
 only those that agree in more, and the pairs grow with the records, not with their square.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
-from byname.arrays import Flags, Ids, distinct, pack, run_numbers, run_starts, spread_with_owners, union
+from byname.arrays import Flags, Ids, pack, run_numbers, run_starts, spread_with_owners, union
 from byname.cores import on_all_cores
 from byname.evidence.values import mixed
 from byname.linkage.groups import in_order
+from byname.linkage.tokens import Table, Tokens
 
 # Files with no more pairs than this are compared in full.
 ALL_PAIRS = 20_000
@@ -81,7 +83,6 @@ RULES = (
     *(Rule(("surname", "given", "generation", f"{kin} given"), (), True) for kin in ("father", "spouse")),
 )
 
-Tokens = Mapping[str, pl.DataFrame]
 Step = tuple[str, str]
 
 
@@ -110,10 +111,12 @@ class Plan(NamedTuple):
     # The most records of a block that one of them is paired with.
     partners: int
 
+    def limit(self, done: int) -> float:
+        return self.limits[done == len(self.steps)]
+
     def is_small(self, ours: Ids, theirs: Ids, done: int) -> Flags:
         """Which blocks give their pairs after `done` steps, by their number of records on each side."""
-        limit = self.limits[done == len(self.steps)]
-        small: Flags = (ours * theirs <= limit * (ours + theirs)) & (done >= self.forced)
+        small: Flags = (ours * theirs <= self.limit(done) * (ours + theirs)) & (done >= self.forced)
         return small
 
 
@@ -129,34 +132,27 @@ def plans_for(left: Collection[str], right: Collection[str], records: int, *, wi
     return plans
 
 
-class _Tokens(NamedTuple):
-    start: Ids
-    values: Ids
-
-
 class _Members(NamedTuple):
     """One side's rows, sorted by their blocks."""
 
     rows: Ids
     blocks: Ids
 
-    def split(self, tokens: _Tokens) -> tuple[Ids, Ids]:
+    def split(self, tokens: Table) -> tuple[Ids, Ids]:
         """Each row for each of its tokens, and its block packed with that token."""
-        first = tokens.start.take(self.rows)
-        counts = tokens.start.take(self.rows + 1) - first
-        member, places = spread_with_owners(first, counts)
-        return self.rows.take(member), pack(self.blocks.take(member), tokens.values.take(places))
+        member, values = tokens.of_each(self.rows)
+        return self.rows.take(member), pack(self.blocks.take(member), values)
+
+    def between(self, first: int, last: int) -> "_Members":
+        kept = slice(*self.blocks.searchsorted(np.array([first, last], self.blocks.dtype)))
+        return _Members(self.rows[kept], self.blocks[kept])
 
     def of(self, blocks: Flags) -> "_Members":
         kept = np.flatnonzero(blocks.take(self.blocks))
         return _Members(self.rows.take(kept), self.blocks.take(kept))
 
-    def between(self, first: int, last: int) -> "_Members":
-        kept = slice(*self.blocks.searchsorted([first, last]))
-        return _Members(self.rows[kept], self.blocks[kept])
 
-
-def _split(sides: Sequence[_Members], tokens: Sequence[_Tokens]) -> list[_Members]:
+def _split(sides: Sequence[_Members], tokens: Sequence[Table]) -> list[_Members]:
     """The blocks after one more token, numbered alike on both sides."""
     rows, keys = zip(*map(_Members.split, sides, tokens), strict=True)
     ordered, on_the_left = mixed(np.concatenate(keys).view(np.uint64)), len(keys[0])
@@ -191,52 +187,60 @@ def _pairs_in(left: _Members, right: _Members, giving: Flags, sizes: Ids, most: 
     return rows.take(member), right.rows.take(places)
 
 
-def _rule_pairs(
-    plan: Plan, steps: list[tuple[_Tokens, _Tokens]], sides: list[_Members], done: int = 1
-) -> Iterator[tuple[Ids, Ids]]:
-    """From the members that are left before step `done`. One side stands for a file that meets itself."""
-    sides, alike = _split(sides, steps[done - 1]), len(sides) == 1
+class _Branch(NamedTuple):
+    """Plans that have taken the same steps so far, and take the same one next."""
+
+    plans: list[Plan]
+    done: int
+    # One side stands for a file that meets itself. Only the members of the `large` blocks go on.
+    sides: list[_Members]
+    large: Flags
+
+
+def _step(branch: _Branch, tokens: tuple[Tokens, Tokens], *, within: bool) -> tuple[Ids, list[_Branch]]:
+    """The packed pairs of the blocks that the next step leaves small, and the branches that go on from the others."""
+    plans, done, alike = branch.plans, branch.done + 1, len(branch.sides) == 1
+    tables = [own[kind] for own, kind in zip(tokens, plans[0].steps[branch.done], strict=True)]
+    sides = _split([side.of(branch.large) for side in branch.sides], tables)
     count = max(side.blocks.max(initial=-1) for side in sides) + 1
-    counts = [np.bincount(side.blocks, minlength=count) for side in sides]
-    ours, theirs = counts[0], counts[-1]
-    paired, small = (ours > alike) & (theirs > 0), plan.is_small(ours, theirs, done)
-    most = np.minimum(theirs // 2 if alike else theirs, plan.partners)
-    yield _pairs_in(sides[0], sides[-1], paired & small, theirs, most)
-    if done < len(steps) and (large := paired & ~small).any():
-        sides = [side.of(large) for side in sides]
-        cuts = [*run_starts(np.cumsum(sum(counts) * large) // CHUNK), count]
-        for blocks in pairwise(cuts):
-            yield from _rule_pairs(plan, steps, [side.between(*blocks) for side in sides], done + 1)
-
-
-def _by_row(tokens: Tokens, size: int) -> dict[str, _Tokens]:
-    return {
-        name: _Tokens(
-            np.bincount(frame["row"].to_numpy() + 1, minlength=size + 1).cumsum(dtype=np.int32),
-            frame["token"].to_numpy().astype(np.uint32, copy=False),
-        )
-        for name, frame in tokens.items()
-    }
+    sizes = [np.bincount(side.blocks, minlength=count) for side in sides]
+    ours, theirs = sizes[0], sizes[-1]
+    paired, giving = (ours > alike) & (theirs > 0), np.zeros(count, bool)
+    # By the next step, and by whether small blocks end here.
+    going_on, branches = defaultdict(list), []
+    for plan in plans:
+        going_on[(*plan.steps[done : done + 1], done >= plan.forced, plan.limit(done))].append(plan)
+    for first, *others in going_on.values():
+        small = first.is_small(ours, theirs, done)
+        giving |= paired & small
+        if done < len(first.steps) and (large := paired & ~small).any():
+            cuts = [*run_starts(np.cumsum(sum(sizes) * large) // CHUNK), count]
+            chunks = ([side.between(*blocks) for side in sides] for blocks in pairwise(cuts))
+            branches += [_Branch([first, *others], done, chunk, large) for chunk in chunks]
+    most = np.minimum(theirs // 2 if alike else theirs, plans[0].partners)
+    a, b = _pairs_in(sides[0], sides[-1], giving, theirs, most)
+    return in_order(a, b).compress(a != b) if within else pack(a, b), branches
 
 
 def pairs_along(
     plans: list[Plan], left: Tokens, right: Tokens, sizes: tuple[int, int], *, within: bool
 ) -> Ids:
     """The pairs of rows that any of the `plans` finds, packed and in order."""
-    ours = _by_row(left, sizes[0])
-    theirs = ours if right is left else _by_row(right, sizes[1])
+    step, starting = partial(_step, tokens=(left, right), within=within), defaultdict(list)
+    for plan in plans:
+        starting[plan.steps[0], within and all(ours == theirs for ours, theirs in plan.steps)].append(plan)
+    everyone = [_Members(np.arange(size, dtype=np.int32), np.zeros(size, np.int32)) for size in sizes]
+    roots = [_Branch(own, 0, everyone[: 2 - alike], np.ones(1, bool)) for (_, alike), own in starting.items()]
 
-    def along(plan: Plan) -> Ids:
-        steps = [(ours[x], theirs[y]) for x, y in plan.steps]
-        alike = within and all(x == y for x, y in plan.steps)
-        sides = [
-            _Members(np.arange(size, dtype=np.int32), np.zeros(size, np.int32))
-            for size in sizes[: 1 if alike else 2]
-        ]
-        found = (in_order(a, b)[a != b] if within else pack(a, b) for a, b in _rule_pairs(plan, steps, sides))
-        return union([*map(distinct, found)])
+    def followed(branch: _Branch) -> Ids:
+        pairs, branches = step(branch)
+        return union([pairs, *map(followed, branches)])
 
-    return union(on_all_cores(along, plans))
+    firsts = on_all_cores(step, roots)
+    found = on_all_cores(followed, [branch for _, branches in firsts for branch in branches])
+    found += [pairs for pairs, _ in firsts]
+    del firsts
+    return union(found)
 
 
 def candidate_pairs(left: Tokens, right: Tokens, sizes: tuple[int, int], *, within: bool) -> Ids:

@@ -29,6 +29,8 @@ MOST_TIMES, MOST_MORE = 4, 0.1
 # So many pairs cannot excuse their own contradiction by making it usual.
 EXCEPTIONS = 2
 NEVER = -200.0
+# Less probable pairs are most of them, and add nothing to the counts.
+NEGLIGIBLE = 1e-5
 
 
 class Labels(NamedTuple):
@@ -88,7 +90,7 @@ class Fitting:
         if now.matches is not None:
             contest.count(now.matches)
         scorer, prior = Scorer(now.model, self.collection, contest.field_size), contest.prior(a, b)
-        weighed, before = scorer.weigh(observed, prior), np.broadcast_to(self.probability, len(a))
+        weighed, before = scorer.weigh_all(observed, prior), np.broadcast_to(self.probability, len(a))
         context = contest.context(a, b, before) if now.settled else None
         weight = weighed.total if context is None else weighed.total + context
         bits = np.minimum(weight + prior, rivals.MOST_BITS - 12)
@@ -101,8 +103,9 @@ class Fitting:
         moved, matches = np.abs(probability - before).sum(), contest.matches(a, b, probability)
         relatives = weighed.kin @ ((1 - probability) / (1 + weighed.kin.sum(0)))
         self.expected = expected = Expected(moved, probability.sum(), matches, relatives, {}, {}, {})
-        votes = contest.votes(a, b, probability)
-        for key, seen in observed.items():
+        likely = np.flatnonzero(probability > NEGLIGIBLE)
+        votes, probability = contest.votes(a, b, probability).take(likely), probability.take(likely)
+        for key, seen in self.edges.take(likely).observed.items():
             expected.comparisons[key] = seen.comparison
             expected.levels[key] = sums(seen.level, probability, len(seen.comparison.m))
             if now.settled and (cast := Votes.of(seen, votes)):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -204,6 +204,15 @@ class Scorer:
             )
         doubt *= doubt > WORTH_TELLING
         return Weighed(weights, kin, doubt, total - doubt, impossible)
+
+    def weigh_all(self, observed: Observations, prior: Floats) -> Weighed:
+        """`weigh` on all cores, without the weights of the single comparisons."""
+
+        def of_batch(part: slice) -> tuple[Any, ...]:
+            return self.weigh({key: seen.take(part) for key, seen in observed.items()}, prior[part])[1:]
+
+        batches = zip(*in_batches(of_batch, len(prior)), strict=True)
+        return Weighed({}, *(np.concatenate(arrays, -1) for arrays in batches))
 
     def terms(self, evidence: Evidence, a: Ids, b: Ids, prior: Floats) -> list[list[Term]]:
         """Each pair's weight in words, term by term."""

@@ -1,13 +1,13 @@
 """The tokens by which records are blocked: numbers that two records of one person are likely to share."""
 
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import polars as pl
 
-from byname.arrays import Flags, Ids, distinct, find, numbered, pack, ranks, spread, unpack
+from byname.arrays import Flags, Ids, distinct, find, numbered, pack, ranks, spread_with_owners, unpack
 from byname.evidence.collection import Collection
 from byname.evidence.comparisons import further_columns
 from byname.evidence.comparisons.life import ORIGIN, likeliest_births
@@ -30,7 +30,7 @@ WINDOW, GENERATION = 8, 50
 
 @dataclass(frozen=True)
 class Table:
-    """Each term's tokens: term t has `tokens[start[t] : start[t + 1]]`."""
+    """The tokens of each term, or of each record: t has `tokens[start[t] : start[t + 1]]`."""
 
     start: Ids
     tokens: Ids
@@ -38,7 +38,9 @@ class Table:
     @classmethod
     def of(cls, terms: Ids, tokens: Ids, size: int) -> Self:
         terms, tokens = unpack(distinct(pack(terms, tokens.astype(np.uint32))))
-        return cls(np.bincount(terms + 1, minlength=size + 1).cumsum(), tokens)
+        return cls(
+            np.bincount(terms + 1, minlength=size + 1).cumsum(dtype=np.int32), tokens.astype(np.uint32)
+        )
 
     def without_repeats(self) -> "Table":
         """Of the tokens that the very same terms have, only one: the others would make the same blocks again."""
@@ -49,9 +51,20 @@ class Table:
         kept = np.isin(place, np.unique(holders, return_index=True)[1])
         return Table.of(terms[kept], self.tokens[kept], len(self.start) - 1)
 
+    def of_each(self, terms: Ids) -> tuple[Ids, Ids]:
+        """Each token of these terms: the place of its term among them, and the token."""
+        first = self.start.take(terms)
+        at, places = spread_with_owners(first, self.start[1:].take(terms) - first)
+        return at, self.tokens.take(places)
+
     def of_rows(self, rows: Ids, terms: Ids) -> tuple[Ids, Ids]:
-        counts = self.start[terms + 1] - self.start[terms]
-        return np.repeat(rows, counts), self.tokens[spread(self.start[terms], counts)]
+        """For rows that have these terms: each row for each of its term's tokens, and the token."""
+        at, tokens = self.of_each(terms)
+        return rows.take(at), tokens
+
+
+# By their kind, the tokens of each record.
+Tokens = Mapping[str, Table]
 
 
 def _commoner_variants(lexicon: Lexicon) -> Table:
@@ -142,8 +155,8 @@ class Tokenizer:
             tokens["middle initial"] = self.initials.of_rows(given.rows()[middle], given.parts[1][middle])
         return tokens
 
-    def tokens(self, profiles: Profiles, wanted: Flags | None = None) -> dict[str, pl.DataFrame]:
-        """For each kind of token that any of the `wanted` records has, a frame `row, token`."""
+    def tokens(self, profiles: Profiles, wanted: Flags | None = None) -> Tokens:
+        """Each kind of token that any of the `wanted` records has."""
         tokens = self._name_tokens(profiles) | _date_tokens(profiles)
         for name, values in profiles.values.items():
             if name == "birth place":
@@ -154,15 +167,9 @@ class Tokenizer:
                 rows, earlier = tokens.get("further column", (values.rows()[:0], values.parts[0, :0]))
                 own = values.parts[0] + np.int64(zlib.crc32(name.encode()))
                 tokens["further column"] = np.r_[rows, values.rows()], np.r_[earlier, own]
-        frames = {}
-        for name, (rows, numbers) in tokens.items():
-            pairs = pack(rows, numbers.astype(np.uint32))
-            rows, numbers = unpack(distinct(pairs if wanted is None else pairs[wanted.take(rows)]))
-            if len(rows):
-                frames[name] = pl.DataFrame(
-                    {"row": rows.astype(np.uint32), "token": numbers.astype(np.uint32)}
-                )
-        return frames
+        if wanted is not None and not wanted.all():
+            tokens = {kind: (rows[wanted[rows]], own[wanted[rows]]) for kind, (rows, own) in tokens.items()}
+        return {kind: Table.of(rows, own, profiles.size) for kind, (rows, own) in tokens.items() if len(rows)}
 
 
 def _windows(rows: Ids, years: Ids, span: int) -> tuple[Ids, Ids]:

@@ -11,7 +11,6 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 from pyspark import RDD, Broadcast
 
 from byname.adapters.spark.exchange import NOTHING, ByTask, dealt, gathered, kept
@@ -32,11 +31,9 @@ Parcel = dict[tuple[int, str], tuple[Ids, Ids]]
 
 
 def _tokens(part: Part, shared: Broadcast[Shared]) -> Tokens:
-    frames = shared.value.tokenizer.tokens(part.profiles, part.column("looking").astype(bool))
-    return part.column("place"), {
-        kind: Table.of(own["row"].to_numpy(), own["token"].to_numpy(), part.profiles.size)
-        for kind, own in frames.items()
-    }
+    return part.column("place"), shared.value.tokenizer.tokens(
+        part.profiles, part.column("looking").astype(bool)
+    )
 
 
 class _Members(NamedTuple):
@@ -49,7 +46,7 @@ class _Members(NamedTuple):
 
     def split(self, tokens: Table | None) -> "_Members":
         """After one more token. Rules that begin alike name one task, so a record travels once."""
-        at, values = tokens.of_rows(np.arange(len(self.rows)), self.rows) if tokens else (NOTHING, NOTHING)
+        at, values = tokens.of_each(self.rows) if tokens else (NOTHING, NOTHING)
         return _Members(self.rows[at], mixed(self.blocks[at] + values.astype(np.uint64) + np.uint64(1)))
 
     def within(self, blocks: Ids, *, others: bool = False) -> "_Members":
@@ -101,8 +98,7 @@ class Blocking(NamedTuple):
             task, parcel = parcels.popitem()
             rows = distinct(np.concatenate([own for own, _ in parcel.values()]))
             for kind in further:
-                bearers, values = tokens[kind].of_rows(rows, rows)
-                parcel[side, kind] = bearers, values.astype(np.uint32)
+                parcel[side, kind] = tokens[kind].of_rows(rows, rows)
             yield task, {key: (places.take(own), values) for key, (own, values) in parcel.items()}
 
     def pairs(self, parcels: Iterable[Parcel]) -> Ids:
@@ -132,11 +128,11 @@ class Blocking(NamedTuple):
         return pack(*map(np.take, (ours, theirs), unpack(found)))
 
 
-def _by_row(tokens: Mapping[str, tuple[Ids, Ids]]) -> tuple[Ids, dict[str, pl.DataFrame]]:
+def _by_row(tokens: Mapping[str, tuple[Ids, Ids]]) -> tuple[Ids, dict[str, Table]]:
     """The places that have any of the tokens; and the tokens by rows of those."""
     places = distinct(np.concatenate([NOTHING, *(own for own, _ in tokens.values())]))
     rows = ((kind, places.searchsorted(own), values) for kind, (own, values) in tokens.items())
-    return places, {kind: pl.DataFrame({"row": at, "token": values}) for kind, at, values in rows}
+    return places, {kind: Table.of(at, values, len(places)) for kind, at, values in rows}
 
 
 def parcels_by_task(
