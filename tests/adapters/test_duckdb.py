@@ -44,7 +44,9 @@ def test_rows_keep_their_order_across_vectors_and_may_differ_in_their_options(co
     rows = pl.DataFrame(cases * 1500, ["name", "method", "place"], orient="row")
     connection.register("people", rows.to_arrow())
     found = connection.sql("SELECT byname_keys(name, 'given', method := method, place := place) FROM people")
-    expected = [(byname.keys(name, method, field="given", region=place),) for name, method, place in cases]
+    expected = [
+        (*byname.keys([name], method, field="given", region=[place]),) for name, method, place in cases
+    ]
     assert found.fetchall() == expected * 1500
 
 

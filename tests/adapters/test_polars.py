@@ -65,7 +65,7 @@ def test_a_rows_place_gives_its_region_unless_it_is_not_understood():
     frame = pl.DataFrame({"given": ["Johan"] * 4, "born": ["Dayton, Ohio", "Finland", "(ILLE", None]})
     keyed = frame.select(pl.col("given").byname.keys(field="given", place="born", region="finland"))["given"]
     ohio, finland = (byname.keys("Johan", "regional", field="given", region=at) for at in ("Ohio", "Finland"))
-    assert list(keyed) == [ohio, finland, finland, finland]
+    assert list(keyed) == [f"{ohio} {finland}", finland, finland, finland]
     assert ohio != finland
 
 

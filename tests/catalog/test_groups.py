@@ -31,6 +31,19 @@ def test_other_names_do_not(a, b, field):
     assert not meet(a, b, field)
 
 
+@pytest.mark.parametrize(
+    "pair",
+    ["Hale Hall", "Barker Parker", "Morton Norton", "Cain Chen", "Ball Bell", "Rose Ross", "Brunty Brunet"],
+)
+def test_surnames_that_sound_unlike_are_two_however_alike_they_look(pair):
+    assert not meet(*pair.split())
+
+
+def test_a_well_known_surname_is_its_own_first_key():
+    names = ["Hale", "Speake", "Clark", "Young", "Cook", "Cooper", "Lee", "Barrett", "Schmidt", "Johnson"]
+    assert [cell.split()[0].title() for cell in byname.keys(names, "regional", field="surname")] == names
+
+
 def test_a_name_like_no_other_is_its_own_standard():
     assert keys(["Qxzzyqv"]) == [{"QXZZYQV"}]
 

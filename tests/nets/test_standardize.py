@@ -37,12 +37,20 @@ def test_a_column_gets_the_keys_that_a_table_does(method, region):
         assert keys(TABLE[field][0], method, field=field, region=region) == expected[0]
 
 
-def test_a_person_is_standardized_once_for_each_region_and_by_default_without_one():
+def test_a_person_gets_the_keys_of_each_region_and_then_the_default_ones():
     table = {"given": ["Hans"] * 3, "birth_place": ["Germany", "Germany", None]}
-    table["death_place"] = [None, "Ohio, USA", None]
-    found = [set(cell.split()) for cell in standardize(table)["given_regional"]]
-    assert found == [{"JOHANN"}, {"JOHANN", "JOHN"}, {"JOHN"}]
-    assert keys(["Hans", "Hans"], "regional", field="given", region=["germany", None]) == ["JOHANN", "JOHN"]
+    table["death_place"] = [None, "Italy", None]
+    assert standardize(table)["given_regional"].to_list() == ["JOHANN JOHN", "JOHANN GIOVANNI JOHN", "JOHN"]
+    assert standardize(table, region="germany")["given_regional"].to_list() == ["JOHANN"] * 3
+    assert keys(["Hans"] * 2, "regional", field="given", region=["germany", None]) == ["JOHANN JOHN", "JOHN"]
+
+
+@pytest.mark.parametrize("name", ["Wilhelm Schmidt", "Jan Kowalska", "Giuseppe Müller", "Ole Olsdatter"])
+def test_one_spelling_meets_itself_wherever_it_was_born(name):
+    places = ["Bavaria", "Ohio", None, "Poland", "Italy", "Norway", "Russia"]
+    table = standardize({"name": [name] * len(places), "birth_place": places})
+    for column in table["given_regional", "surname_regional"]:
+        assert set.intersection(*(set(cell.split()) for cell in column))
 
 
 def test_pandas_and_arrow_tables_come_back_in_kind():

@@ -8,7 +8,6 @@ from functools import partial
 
 import polars as pl
 
-from byname.catalog.cultures import region_named
 from byname.cores import on_this_thread
 from byname.evidence.compare import compare
 from byname.nets.pieces import TOP, variants
@@ -22,10 +21,9 @@ _VARIANTS = pl.List(pl.String)
 def placed_keys(
     names: pl.Series, places: pl.Series, *, method: str, field: str, region: str | None
 ) -> pl.Series:
-    """Each name's keys in the region of its place; in `region` where that is missing or not understood."""
-    regions = resolve_column(places)["region"]
+    """Each name's keys in the region of its place, if that is understood, and in `region`."""
     found: pl.Series = keys(
-        names, method, field=field, region=regions.fill_null(region_named(region)) if region else regions
+        names, method, field=field, region=resolve_column(places)["region"], common=region
     )
     return found
 

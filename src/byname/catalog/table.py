@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 
 import polars as pl
@@ -51,34 +51,25 @@ class Catalog:
 
     def grouper(self, field: str) -> Grouper:
         """Names' spelling groups: the fitted ones, or else the shipped ones, or else guessed ones."""
+        return partial(self._groups, field)
 
-        def groups(texts: pl.Series) -> pl.DataFrame:
-            among, own = pl.col("text").is_in(texts.implode()), self.fitted(field)
-            found = shipped.groups(field).filter(among).with_columns(source=pl.lit(shipped.LEARNED))
-            if self._guess:
-                mine = self.own(field)
-                listed = (
-                    found["text"],
-                    own["text"],
-                    shipped.forms(field)["text"],
-                    mine["text"],
-                    mine["head"],
-                )
-                unknown = texts.filter(
-                    ~texts.is_in(pl.concat([*listed, shipped.hubs(field)["text"]]).implode())
-                )
-                found = pl.concat([found, self._guess(unknown, field).with_columns(source=pl.lit(GUESSED))])
-            if own.is_empty():
-                return found.drop_nulls()
-            # A name that the collection lacked follows its standard into the fitted groups.
-            moved = own.unique("text", keep="first").select(head="text", moved="head")
-            found = found.join(own, on="text", how="anti").join(moved, on="head", how="left")
-            found = found.select("text", head=pl.coalesce("moved", "head"), source="source")
-            return pl.concat(
-                [own.filter(among).with_columns(source=pl.lit(shipped.FITTED)), found]
-            ).drop_nulls()
-
-        return groups
+    def _groups(self, field: str, texts: pl.Series) -> pl.DataFrame:
+        among, fit = pl.col("text").is_in(texts.implode()), self.fitted(field)
+        found = shipped.groups(field).filter(among).with_columns(source=pl.lit(shipped.LEARNED))
+        if self._guess:
+            mine = self.own(field)
+            listed = [
+                table["text"] for table in (found, fit, mine, shipped.forms(field), shipped.hubs(field))
+            ]
+            unknown = texts.filter(~texts.is_in(pl.concat([*listed, mine["head"]]).implode()))
+            found = pl.concat([found, self._guess(unknown, field).with_columns(source=pl.lit(GUESSED))])
+        if fit.is_empty():
+            return found.drop_nulls()
+        # A name that the collection lacked follows its standard into the fitted groups.
+        moved = fit.unique("text", keep="first").select(head="text", moved="head")
+        found = found.join(fit, on="text", how="anti").join(moved, on="head", how="left")
+        found = found.select("text", head=pl.coalesce("moved", "head"), source="source")
+        return pl.concat([fit.filter(among).with_columns(source=pl.lit(shipped.FITTED)), found]).drop_nulls()
 
     @cached_property
     def table(self) -> pl.DataFrame:
@@ -95,7 +86,7 @@ class Catalog:
 
         The learned spellings are left out. The user's joins have the kind `user` and no language.
         """
-        joins = self.own(field).filter(pl.col("kind") != own.SPLIT).with_columns(kind=pl.lit(own.JOIN))
+        joins = self.joins(field).with_columns(kind=pl.lit(own.JOIN))
         parts = (self._unsplit(shipped.forms(field), field), joins)
         return pl.concat([part.select(_FORM_COLUMNS) for part in parts])
 
@@ -108,9 +99,13 @@ class Catalog:
         """The user's entries that are in force; `text` and `head` are the name and the standard, folded."""
         return self._own.filter(field=shipped.check_field(field))
 
+    def joins(self, field: str) -> pl.DataFrame:
+        """Those of the user's entries that are no splits."""
+        return self.own(field).filter(pl.col("kind") != own.SPLIT)
+
     def joined(self, field: str) -> pl.DataFrame:
         """`a, b`: the pairs that the user has joined, folded, in both directions."""
-        return _both_ways(self.own(field).filter(pl.col("kind") != own.SPLIT))
+        return _both_ways(self.joins(field))
 
     def vetoed(self, field: str) -> pl.DataFrame:
         """`a, b`: the pairs that the user has split, folded, in both directions."""
@@ -159,7 +154,9 @@ def _distinct(terms: pl.DataFrame) -> pl.DataFrame:
 
 
 def _keyed(terms: pl.DataFrame, keys: pl.Series) -> pl.DataFrame:
-    return terms.select("text", "region", key=keys).unique().sort(pl.all())
+    """A name that is its own standard has that key first."""
+    is_other = pl.col("key") != pl.col("text").str.to_uppercase()
+    return terms.select("text", "region", key=keys).unique().sort("text", "region", is_other, "key")
 
 
 def _stamp(file: Path) -> tuple[int, int, int] | None:

@@ -3,7 +3,8 @@
 Names are grouped by average linkage, each counted by its frequency. A name that lies between groups then gets the
 key of a second one too, since no single cut can serve it.
 
-Groups merge down to 5 bits for surnames and 2 for given names, and only if the names that they grew from are alike.
+Groups merge down to 5 bits for surnames and 2 for given names, and only if their commonest names are alike.
+Well-known surnames that sound unlike, as Hale and Hall do, are two, however often a clerk mistakes one for the other.
 Given names that the catalog lists stay as it has them.
 """
 
@@ -17,7 +18,7 @@ from byname.cores import on_all_cores
 from byname.nets import candidates
 from byname.nets.kinds import Kind
 from byname.nets.lexicon import Lexicon, Neighbours
-from byname.nets.probability import probability
+from byname.nets.probability import SUREST, least_chance, probability
 from byname.nets.terms import Terms
 from byname.nets.weights import EXACT_M, sex_gap
 
@@ -29,6 +30,8 @@ CUTS = {"surname": 5.0, "given": 2.0}
 POWER = 0.5
 # A name gets a further key where at least this share of its bearers' other records are in that group.
 LEAST_SHARE, MOST_KEYS = 0.1, 3
+# A surname as rare as this is mostly a misreading of others, and needs only this share.
+RARE, RARE_SHARE = 1e-6, 0.05
 # Merging starts at this weight and comes down a bit at a time, so that the closest names merge first.
 HIGHEST, ROUNDS_A_BIT, LAST_ROUNDS = 14, 2, 8
 # Two names draw their groups together only if they are this probably variants. Given names are short and close
@@ -36,6 +39,11 @@ HIGHEST, ROUNDS_A_BIT, LAST_ROUNDS = 14, 2, 8
 PROBABLE = {"surname": 0.1, "given": 0.8}
 # The same where both are names in their own right, which this share of the population bears.
 SURE, OWN_RIGHT = {"surname": 0.8, "given": 0.98}, 1e-5
+# Two surnames that sound unlike are in two groups if each is as established as this (a thousand Americans), and do
+# not share even a further key if each is common.
+ESTABLISHED, COMMON = 3e-6, 1e-4
+# The first vowel is long before another vowel, or before one consonant and a silent e: Speake, Hale.
+_LONG_VOWEL = r"^[^aeiouy]*[aeiouy]([aeiouy]|[^aeiouywr]es?$)"
 # A name with more letters than this after another is a name of its own: Williamson, Maryjane.
 LONGEST_ENDING = 2
 # Pairs are judged this many at a time, to bound memory.
@@ -86,14 +94,33 @@ def spelled_alike(found: Neighbours, queries: Terms, lexicon: Lexicon) -> Neighb
     return found.where(np.concatenate([*on_all_cores(probable, range(0, len(found.query) + 1, BATCH))]))
 
 
-def _linkage(edges: Neighbours, share: Floats, fixed: Flags, cut: float) -> Ids:
-    """Each name's group. In each round, every group joins its closest commoner one, unless that moves itself.
+def _unless_unlike(edges: Neighbours, lexicon: Lexicon, borne: float) -> Neighbours:
+    """The edges, but for those between surnames that sound unlike and are each `borne` by this share of people."""
+    if lexicon.field != "surname":
+        return edges
+    terms, share = lexicon.terms, lexicon.terms.readings.share
+    doubtful = np.minimum(share[edges.query], share[edges.name]) > borne
+    a, b, weight, kind = edges.where(doubtful)
+    is_long = pl.Series(terms.text.astype(str)).str.contains(_LONG_VOWEL).to_numpy()
+    least = np.where(is_long[a] != is_long[b], SUREST, least_chance(terms.spellings, a, terms.spellings, b))
+    for longer, shorter in ((a, b), (b, a)):
+        # Wood is Woods.
+        least[terms.text[longer] == np.strings.add(terms.text[shorter], b"s")] = 0
+    doubtful[doubtful] = probability(terms, a, terms, b, weight, kind, lexicon.field, lexicon.model) < least
+    return edges.where(~doubtful)
 
-    The two names that the groups grew from must be neighbours, or Van Buren would follow Buren to Bourne.
+
+def _linkage(edges: Neighbours, share: Floats, fixed: Flags, cut: float) -> Ids:
+    """The head of each name's group.
+
+    In each round, every group joins its closest commoner one, unless that moves itself.
+    The two groups' heads must be neighbours, or Van Buren would follow Buren to Bourne.
     """
     neighbours = np.sort(np.r_[pack(edges.query, edges.name), pack(edges.name, edges.query)])
     names = np.arange(len(share))
-    a, b, group, mass = edges.query, edges.name, names, share
+    a, b, group, mass, head = edges.query, edges.name, names, share, names.copy()
+    # A group's head is its listed name, or else its commonest.
+    heads_last = np.lexsort((-share, ~fixed))[::-1]
     total = 2 ** (POWER * edges.weight.astype(float)) * mass[a] * mass[b]
     for level in [*np.repeat(np.arange(HIGHEST, cut, -1), ROUNDS_A_BIT), *[cut] * LAST_ROUNDS]:
         turned = (mass[a] > mass[b]) | (mass[a] == mass[b]) & (a < b)
@@ -102,15 +129,13 @@ def _linkage(edges: Neighbours, share: Floats, fixed: Flags, cut: float) -> Ids:
         total = np.bincount(place, total)
         average = total / (mass[a] * mass[b])
         close = np.flatnonzero((average >= 2 ** (POWER * level)) & ~fixed[a])
-        close = close[find(neighbours, pairs[close]) >= 0]
+        close = close[find(neighbours, pack(head[a[close]], head[b[close]])) >= 0]
         closest, target = close[best_of_runs(a[close], average[close])], names.copy()
         target[a[closest]] = b[closest]
         target = np.where(target[target] == target, target, names)
         group, mass, a, b = target[group], sums(target, mass, len(names)), target[a], target[b]
         a, b, total = a[a != b], b[a != b], total[a != b]
-    order = np.lexsort((-share, ~fixed, group))
-    head = np.empty_like(names)
-    head[group[order[::-1]]] = order[::-1]
+        head[group[heads_last]] = heads_last
     return np.asarray(head[group])
 
 
@@ -141,12 +166,14 @@ def spelling_groups(lexicon: Lexicon, listed: Flags) -> pl.DataFrame:
         initials=False,
         wanted=lambda a, b: (rank[b] < rank[a]) & whole[a] & whole[b] & ~(fixed[a] & fixed[b]),
     )
-    edges = spelled_alike(edges, terms, lexicon)
-    head = _linkage(edges, share, fixed, cut)
+    edges = _unless_unlike(spelled_alike(edges, terms, lexicon), lexicon, COMMON)
+    head = _linkage(_unless_unlike(edges, lexicon, ESTABLISHED), share, fixed, cut)
 
     a, b = np.r_[edges.query, edges.name], np.r_[edges.name, edges.query]
     near, total, part = likely_groups(a, head[b], share[b] * 2 ** np.tile(edges.weight, 2), EXACT_M)
-    likely = (part >= LEAST_SHARE) & (total >= 2**cut * np.bincount(head, share)[near.head])
+    is_rare = (terms.readings.share[near.name] < RARE) & (lexicon.field == "surname")
+    likely = part >= np.where(is_rare, RARE_SHARE, LEAST_SHARE)
+    likely &= total >= 2**cut * np.bincount(head, share)[near.head]
     further = np.flatnonzero(likely & (near.head != head[near.name]) & ~fixed[near.name])
     further = further[ranks(near.name[further]) < MOST_KEYS - 1]
     names = np.r_[np.flatnonzero(whole), near.name[further]]

@@ -8,7 +8,7 @@ from byname import catalog
 from byname.arrays import ranks
 from byname.catalog import shipped
 from byname.nets import candidates
-from byname.nets.grouping import CUTS, LEAST_SHARE, MOST_KEYS, likely_groups, spelled_alike
+from byname.nets.grouping import MOST_KEYS, RARE_SHARE, likely_groups, spelled_alike
 from byname.nets.known import known_lexicon
 from byname.nets.terms import Terms
 
@@ -16,14 +16,15 @@ from byname.nets.terms import Terms
 REMEMBERED = 200_000
 # A shorter name is an abbreviation or a fragment, and near too many others.
 SHORTEST = 4
-# A name is at least this much likelier than chance to be its standard, in bits over the groups' own cut.
-SURER = 1.0
+# A name that is guessed at weighs at least this many bits, and a further group has this share of the guess. An
+# unknown surname is nearly always a misreading, and seldom of one name only.
+FLOOR, FURTHER_SHARE = {"surname": 5.0, "given": 3.0}, {"surname": RARE_SHARE, "given": 0.2}
 
 
 def _guessed(texts: list[str], field: str) -> dict[str, list[str]]:
     queries = Terms.of(texts, field, compose=False)
     lexicon = known_lexicon(queries, field)
-    found = lexicon.neighbours(queries, floor=CUTS[field] + SURER, within=candidates.BROAD, initials=False)
+    found = lexicon.neighbours(queries, floor=FLOOR[field], within=candidates.BROAD, initials=False)
     found = spelled_alike(found, queries, lexicon)
     names = pl.DataFrame({"text": lexicon.terms.text[found.name].astype(str)}, schema={"text": pl.String})
     groups = shipped.groups(field).join(names, on="text", how="semi", maintain_order="left")
@@ -33,7 +34,7 @@ def _guessed(texts: list[str], field: str) -> dict[str, list[str]]:
     expected = lexicon.terms.share[found.name] * 2 ** found.weight.astype(float)
     near, _, share = likely_groups(found.query, distinct.search_sorted(heads).to_numpy(), expected, 0)
     rank, guesses = ranks(near.name), {text: list[str]() for text in texts}
-    kept = (rank == 0) | (rank < MOST_KEYS) & (share >= 2 * LEAST_SHARE)
+    kept = (rank == 0) | (rank < MOST_KEYS) & (share >= FURTHER_SHARE[field])
     for name, head in zip(near.name[kept].tolist(), distinct.gather(near.head[kept]), strict=True):
         guesses[texts[name]].append(head)
     return guesses

@@ -110,7 +110,7 @@ def _first_vowel(names: Spellings, ids: Ids) -> Ids:
     return np.asarray(vowels[np.arange(len(ids)), (vowels > 0).argmax(1)])
 
 
-def _least_chance(left: Spellings, a: Ids, right: Spellings, b: Ids) -> Floats:
+def least_chance(left: Spellings, a: Ids, right: Spellings, b: Ids) -> Floats:
     """A name that sounds otherwise must be surer, and most of all if it starts otherwise: Wager is no Wagner."""
     starts = (left.outlines[a, 0, 1] != right.outlines[b, 0, 1]) | (
         _first_vowel(left, a) != _first_vowel(right, b)
@@ -126,9 +126,9 @@ def are_variants(
     joined[shared.pair] = shared.strength >= LEAST_STRENGTH
     its_own = right.readings.share[b] > COMMON
     held = right.share[b] * 2 ** weight.astype(float)
-    least = _least_chance(left.spellings, a, right.spellings, b)
+    least = least_chance(left.spellings, a, right.spellings, b)
     heard, x, y = closer_by_ear(left.heard, a, right.heard, b)
-    least[heard] = np.minimum(least[heard], _least_chance(left.heard.forms, x, right.heard.forms, y))
+    least[heard] = np.minimum(least[heard], least_chance(left.heard.forms, x, right.heard.forms, y))
     least = np.maximum(least, np.select([held < SELDOM, its_own], [SUREST, SURE], PROBABLE))
     least[joined] = PROBABLE
     least[_man_and_woman(left, a, right, b, kind)] = np.inf

@@ -9,7 +9,7 @@ from typing import Any
 
 import polars as pl
 
-from byname.catalog.cultures import region_named
+from byname.catalog.cultures import DEFAULT, region_named
 from byname.catalog.shipped import check_field
 from byname.columns import as_series, column_like, frame_like, in_pandas, is_single, library_of
 from byname.errors import BynameError
@@ -28,10 +28,11 @@ def standardize(
     """The table as it was, with the columns `given_M` and `surname_M` for each keyed method M.
 
     `data` is a file, a frame, or whole names; pandas and Arrow input is answered in kind. Several keys are
-    joined by a space, and a missing or placeholder name has none. A person is standardized in the regions of
-    their places, or else in the default culture; `region` puts everyone in one region instead. A new column
-    whose name is taken gets a number: `given_soundex_2`. Where a row has several people in view, each role
-    has its own columns: `groom_given_M`, `bride_given_M`. Other options are those of `read`.
+    joined by a space, and a missing or placeholder name has none. `regional` gives the standards of the regions
+    of a person's places and then those of the default culture, so that one spelling meets itself everywhere;
+    `region` puts everyone in that one region instead. A new column whose name is taken gets a number:
+    `given_soundex_2`. Where a row has several people in view, each role has its own columns: `groom_given_M`,
+    `bride_given_M`. Other options are those of `read`.
 
     >>> standardize({"name": ["Ann Hale"]}, method="soundex").rows()
     [('Ann Hale', 'A500', 'H400')]
@@ -45,16 +46,19 @@ def standardize(
     people = records.people.select("region", "relatives_region", "regions")
     if region:
         people = people.clear(len(records)).drop("regions").fill_null(region)
+    else:
+        people = people.with_columns(pl.concat_list("regions", pl.lit(DEFAULT)))
     headers = {str(header) for header in getattr(table, "column_names", records.table.columns)}
     found = _by_role(records, list(_key_columns(records.pieces.filter(owner="self"), people, methods)))
     added = [column.alias(_free_name(column.name, headers)) for column in found]
     return _with_columns(table, records, added)
 
 
-def keys(column: Any, method: str, *, field: str, region: Any = None) -> Any:
+def keys(column: Any, method: str, *, field: str, region: Any = None, common: str | None = None) -> Any:
     """The keys of each cell's pieces, joined by a space, for a name or a column that holds one field.
 
-    `region` is one region or place for all cells, or a column with one for each.
+    `region` is one region or place for all cells, or a column with one for each. The cells of such a column also
+    get the `regional` keys of one `common` region, by default the default culture, so that they meet.
 
     >>> keys(["Mary Ann", "Unknown"], "soundex", field="given")
     ['M600 A500', None]
@@ -69,7 +73,9 @@ def keys(column: Any, method: str, *, field: str, region: Any = None) -> Any:
     cells = cells.with_columns(region=pl.lit(regions[0], pl.String) if is_single(region) else regions)
     distinct, numbers = _distinct(cells, ["cell"] if is_single(region) else ["cell", "region"])
     named = {name: region_named(name) for name in distinct["region"].drop_nulls().unique()}
-    people = distinct.select(pl.col("region").replace(named))
+    people = distinct.select(pl.col("region").replace(named).fill_null(region_named(common)))
+    if not is_single(region):
+        people = people.with_columns(regions=pl.concat_list("region", pl.lit(region_named(common))))
     pieces = parse_column(distinct["cell"], field=check_field(field)).pieces.rename({"cell": "row"})
     found = next(_key_columns(pieces.filter(owner="self"), people, [chosen], (field,)))
     return column_like(found.gather(numbers), column)

@@ -16,7 +16,7 @@ from byname.names.frequencies import frequencies
 from byname.names.normalize import fold_column
 from byname.nets import Lexicon
 from byname.nets.anchors import LEAST_SHARE, derive_anchors
-from byname.nets.grouping import spelling_groups
+from byname.nets.grouping import OWN_RIGHT, spelling_groups
 from byname.nets.known import COMMONEST, derive_known
 from byname.nets.model import FIELDS, load_model, save_model
 from byname.nets.prepared import Arrays, store
@@ -32,6 +32,8 @@ from byname.training.variants import fit_affinity, fit_label
 # The languages in which most family trees are kept, as pycountry's translations name them.
 LANGUAGES = ("de", "fr", "nl", "es", "pt", "it", "sv", "da", "nb_NO", "fi", "pl", "cs", "hu", "ru", "uk")
 NAME_LISTS = {"given": "givenname_common.txt", "surname": "surname_common.txt"}
+# In genealogies a surname is at most this many times as common as in the census.
+MOST_TIMES_THE_CENSUS = 10
 # The nickname model is asked about this many of the commonest given names, where they look like nicknames.
 ASKED, NICKNAME_SHAPE, LEAST_NICKNAME = 20_000, r"^([a-z]{3,4}|[a-z]{2,5}(ie|ey|y))$", 0.5
 
@@ -96,10 +98,15 @@ def rebuild_guessed_nicknames(data: Path, target: Path) -> None:
     _write_lines(target / "nets" / "nicknames.tsv", "Written by `byname train shipped`.", guessed)
 
 
-def _without_prefixed(shares: dict[str, float], data: Path) -> dict[str, float]:
-    """Ancestry's list counts McDonald under Donald. The census says what part of such a stem is its own."""
+def _by_the_census(shares: dict[str, float], data: Path) -> dict[str, float]:
+    """Ancestry's shares of surnames, corrected by the census.
+
+    The list counts McDonald under Donald, and the census says what part of such a stem is its own. It also ranks
+    the lords of much-copied pedigrees, such as Laon and Mercia, among the commonest names.
+    """
     table = pl.read_csv(data / "frequencies" / "us_surnames_2010.csv").drop_nulls("name")
     census = dict(zip(fold_column(table["name"]), table["count"], strict=True))
+    people = sum(census.values())
     lines = (data / "name_lists" / "surnamePrefixedNames.txt").read_text(encoding="utf-8").splitlines()
     prefixed = {stem: names.split() for stem, _, names in (line.partition(":") for line in lines)}
 
@@ -107,7 +114,10 @@ def _without_prefixed(shares: dict[str, float], data: Path) -> dict[str, float]:
         own = census.get(stem, MIN_BEARERS / 2)
         return float(own / (own + sum(census.get(name, 0) for name in prefixed.get(stem, ()))))
 
-    return {text: share * own_part(text) for text, share in shares.items()}
+    most = {text: MOST_TIMES_THE_CENSUS * count / people for text, count in census.items()}
+    return {
+        text: min(share * own_part(text), max(most.get(text, 0), OWN_RIGHT)) for text, share in shares.items()
+    }
 
 
 def _known_shares(data: Path, field: str) -> dict[str, float]:
@@ -118,7 +128,7 @@ def _known_shares(data: Path, field: str) -> dict[str, float]:
     shares = dict(zip(common, by_rank.tolist(), strict=True))
     # The census adds the names that genealogies seldom hold, and the catalog those of other countries.
     shares |= {text: max(shares.get(text, 0), p) for text, p in table.head(COMMONEST)["text", "p"].rows()}
-    shares = _without_prefixed(shares, data) if field == "surname" else shares
+    shares = _by_the_census(shares, data) if field == "surname" else shares
     return shares | {text: max(shares.get(text, 0), LEAST_SHARE) for text in shipped.forms(field)["text"]}
 
 
