@@ -13,7 +13,7 @@ from byname.evaluation.nicknames import evaluate_nicknames
 from byname.names.normalize import fold
 from byname.nicknames import LANGUAGES, full_forms, nickname_pairs, shipped_model
 from byname.nicknames.extraction import extract
-from byname.nicknames.priors import census_priors
+from byname.nicknames.lexicon import census_priors
 from byname.training.nicknames import train_nicknames
 from byname.training.nicknames_lexicon import catalog_pairs
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 import pytest
 
+from byname import catalog
 from byname.cli import cli
 from byname.cli.guard import Output
 
@@ -54,6 +55,11 @@ def test_the_users_catalog_is_never_replaced(run, own_catalog, command):
     before = own_catalog.read_bytes()
     assert "own catalog" in run(*command.split(), "-o", own_catalog, "--force", ok=False).stderr
     assert own_catalog.read_bytes() == before
+
+
+def test_nor_are_the_groups_that_were_fitted(run):
+    run("catalog", "fit", "census.csv")
+    assert "own catalog" in run("read", "census.csv", "-o", catalog.fitted_path(), "--force", ok=False).stderr
 
 
 def test_an_index_may_take_its_own_place(run):

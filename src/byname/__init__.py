@@ -26,8 +26,7 @@ if TYPE_CHECKING:
     from byname.records import Records, read, write_table
     from byname.searching import Index, search
     from byname.spelling import encode, similar_pairs
-    from byname.training.fitting import fit_catalog
-    from byname.training.groups import learn_catalog
+    from byname.training.groups import fit_catalog, learn_catalog
     from byname.training.own_model import train_variants
 else:
     _EXPORTS = {
@@ -43,8 +42,7 @@ else:
         "records": "Records read write_table",
         "searching": "Index search",
         "spelling": "encode similar_pairs",
-        "training.fitting": "fit_catalog",
-        "training.groups": "learn_catalog",
+        "training.groups": "fit_catalog learn_catalog",
         "training.own_model": "train_variants",
     }
     __getattr__ = on_first_use(

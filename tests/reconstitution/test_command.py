@@ -149,3 +149,10 @@ def test_a_simulated_parish_has_no_impossible_life(tmp_path, custom, least):
     found = byname.find_families(made.write(tmp_path))
     assert found.faults().filter(pl.col("impossible")).rows() == []
     assert byname.score_people(found.mentions(), made.truth)["f1"][0] > least
+
+
+def test_unlinked_adds_those_who_are_in_no_family(run, tmp_path):
+    burials = "id,burial_date,given,surname,age\nd1,1792-06-03,Obadiah,Quill,70\n"
+    files = written(tmp_path, TWO_ANNS | {"burials.csv": burials})
+    rows = run("reconstitute", *files, "--families", "--unlinked").rows
+    assert [(row["name"], row["children"]) for row in rows] == [*[("", "1")] * 3, ("Obadiah Quill", "")]

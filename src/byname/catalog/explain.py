@@ -80,7 +80,7 @@ def _verdict(
     elif not split.is_empty():
         reasons = [f"your catalog splits {split['name'][0]} from {split['standard'][0]}"]
     elif shared:
-        joins = entries.filter(pl.col("kind") != own.SPLIT)
+        joins = catalog.joins(field)
         reasons = [
             step for text in texts for step in _steps(text, shared, field, lookup, region, joins, grouper)
         ]

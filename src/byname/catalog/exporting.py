@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from byname.catalog import cultures, own, shipped
+from byname.catalog import cultures, shipped
 from byname.catalog.table import Catalog, load
 from byname.files import PathLike, replacing
 
@@ -48,7 +48,7 @@ def _words(field: str, region: str, catalog: Catalog) -> pl.DataFrame:
     spoken = cultures.spoken_in(region)
     # Every language's nicknames, or their misspellings, would give John more clauses than Lucene allows.
     listed = shipped.forms(field).filter(pl.col("language").is_in(spoken) | (pl.col("kind") == "standard"))
-    joins = catalog.own(field).filter(pl.col("kind") != own.SPLIT)
+    joins = catalog.joins(field)
     parts = (listed, shipped.hubs(field), joins, joins.select(text="head", name="standard"))
     names = pl.concat(part.select("text", "name", circle=pl.lit("")) for part in parts)
     offered = pl.int_range(pl.len()).over("head") < OFFERED

@@ -87,7 +87,7 @@ def as_written(cells: pl.Series) -> pl.DataFrame:
 def _suggested(unknown: pl.DataFrame, field: str, suggest: Suggester, catalog: Catalog) -> pl.DataFrame:
     if unknown.is_empty():
         return pl.DataFrame(schema={"text": str, "field": str, "standard": str, "score": float})
-    joins = catalog.own(field).filter(pl.col("kind") != own.SPLIT)
+    joins = catalog.joins(field)
     forms = shipped.forms(field).filter(pl.col("kind") != "latin").select("text", "name", "standard")
     # The head of a spelling group may itself be a listed form of another standard.
     spellings = (

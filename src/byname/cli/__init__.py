@@ -28,7 +28,7 @@ COMMANDS = {
     "nickname": "nickname",
     "compare": "variants",
     "standardize": "standardize",
-    "parse": "parse",
+    "parse": "read",
     "read": "read",
     "index": "search",
     "catalog": "catalog",

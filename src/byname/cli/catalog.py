@@ -1,8 +1,6 @@
 """`byname catalog`: looking into the catalog, and keeping one's own."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 import polars as pl
@@ -10,22 +8,22 @@ import polars as pl
 from byname import catalog
 from byname.cli import LazyGroup
 from byname.cli.guard import OUTPUT
-from byname.cli.options import FILE, field_option
-from byname.cli.output import note, output_options
-from byname.cli.reading import reading_options
+from byname.cli.options import FILE, field_option, model_option
+from byname.cli.output import Show, note, output_options
+from byname.cli.reading import ReadFile, reading_options
 from byname.errors import BynameError
+from byname.records import Records, to_csv
+from byname.records.layout import counted
+from byname.records.reading import TREES
+from byname.records.writing import WRITERS
 
-if TYPE_CHECKING:
-    from byname.records import Records
-
-Show = Callable[[pl.DataFrame], None]
 # The model's probability is calibrated, so above a half two names are more likely variants than not.
 _LIKELY = pl.col("probability") >= 0.5
 # So many entries are named when they are taken back.
 _SHOWN = 10
 
 
-@click.group("catalog", cls=LazyGroup, modules={"learn": "learn", "fit": "learn"})
+@click.group("catalog", cls=LazyGroup, modules={})
 def catalog_command() -> None:
     """See why names are joined, and keep a catalog of your own, which every command honours."""
 
@@ -50,7 +48,7 @@ def _likeliest(names: list[str], listed: list[str], field: str) -> pl.DataFrame:
 
 def _report(added: int) -> None:
     if added:
-        note(f"Added {added:,} {'entry' if added == 1 else 'entries'} to {catalog.own_path()}.")
+        note(f"Added {counted(added, 'entry', 'entries')} to {catalog.own_path()}.")
     else:
         note(f"Nothing new: {catalog.own_path()} says so already.")
 
@@ -114,12 +112,14 @@ def list_(field: str | None, show: Show) -> None:
 @catalog_command.command()
 @click.argument("names", nargs=-1, metavar="[NAME [OTHER]]")
 @field_option
-@click.option("--fit", is_flag=True, help="Take back `catalog fit`, and use the shipped spelling groups.")
-def undo(names: tuple[str, ...], field: str | None, fit: bool) -> None:
+@click.option(
+    "--fit", "whole_fit", is_flag=True, help="Take back `catalog fit`, and use the shipped spelling groups."
+)
+def undo(names: tuple[str, ...], field: str | None, whole_fit: bool) -> None:
     """Take back your last change, or all your entries about NAME, or those about NAME and OTHER."""
-    if fit and (names or field):
+    if whole_fit and (names or field):
         raise BynameError("--fit takes back the whole fit. Give it without names or a field.")
-    if fit:
+    if whole_fit:
         note("The shipped spelling groups hold again." if catalog.forget_fit() else "No groups were fitted.")
         return
     undone = catalog.undo(*names, field=field)
@@ -143,15 +143,13 @@ def uncatalogued(
     files: tuple[Path, ...],
     field: str | None,
     top: int | None,
-    read_file: Callable[[Path], "Records"],
+    read_file: ReadFile,
     show: Show,
 ) -> None:
     """List the names in FILES that the catalog lacks, commonest first, with suggested standards.
 
     Save the list with -o, write yes in its column `accept`, and give it to `byname catalog accept`.
     """
-    from byname.records import Records
-
     records = Records.concat([read_file(file) for file in files])
     show(catalog.uncatalogued(records, field=field, top=top, suggest=_likeliest))
 
@@ -193,9 +191,6 @@ def import_(file: Path, field: str | None, region: str | None, groups: bool | No
 def export(field: str | None, region: str | None, synonyms: bool, output: Path | None, force: bool) -> None:
     """Write out the whole catalog, with your own entries."""
     if output:
-        from byname.records.reading import TREES
-        from byname.records.writing import WRITERS
-
         if synonyms and output.exists() and output.suffix.lower() in (*TREES, *WRITERS):
             raise BynameError(
                 f"{output}: this file is not a list of synonyms, so it is kept. Choose another name."
@@ -204,8 +199,6 @@ def export(field: str | None, region: str | None, synonyms: bool, output: Path |
     elif synonyms:
         click.echo(catalog.synonyms(field or "given", region=region).encode(), nl=False)
     else:
-        from byname.records import to_csv
-
         click.echo(to_csv(catalog.entries(field=field, region=region)), nl=False)
 
 
@@ -213,3 +206,46 @@ def export(field: str | None, region: str | None, synonyms: bool, output: Path |
 def path() -> None:
     """Print where your own catalog is kept. Set BYNAME_CATALOG to keep it elsewhere."""
     click.echo(catalog.own_path())
+
+
+@catalog_command.command()
+@click.argument("files", type=FILE, nargs=-1, required=True)
+@click.option("--links", type=FILE, help="Links between two FILES, or within one, as `link` writes them.")
+@field_option
+@model_option
+@output_options
+@reading_options
+def learn(
+    files: tuple[Path, ...],
+    links: Path | None,
+    field: str | None,
+    model: Path | None,
+    show: Show,
+    read_file: ReadFile,
+) -> None:
+    """Propose catalog entries from the spellings in your records, for you to review."""
+    from byname.training.groups import learn_catalog
+
+    proposals = learn_catalog([read_file(file) for file in files], links=links, field=field, model=model)
+    show(proposals)
+    note(
+        "Write yes under accept in the rows that are right, then run: byname catalog accept FILE"
+        if len(proposals)
+        else "No spelling was found that the catalog lacks."
+    )
+
+
+@catalog_command.command()
+@click.argument("files", type=FILE, nargs=-1, required=True)
+@model_option
+@reading_options
+def fit(files: tuple[Path, ...], model: Path | None, read_file: ReadFile) -> None:
+    """Fit the spelling groups to the names in FILES, for better keys there. No review is needed.
+
+    Give all the files whose keys are to meet. `byname catalog undo --fit` goes back to the shipped groups.
+    """
+    from byname.training.groups import fit_catalog
+
+    for field, names, standards in fit_catalog([read_file(file) for file in files], model=model).iter_rows():
+        note(f"{names:,} {'given names' if field == 'given' else 'surnames'} are in {standards:,} groups.")
+    note(f"Kept in {catalog.fitted_path()}. Keys have changed, so standardize your files again.")

@@ -10,7 +10,6 @@ from byname.cli.nickname import Sources, source_options
 from byname.cli.options import FILE
 from byname.cli.output import Show, note, output_options
 from byname.evaluation import figures
-from byname.evaluation.figures import nickname_figure
 from byname.evaluation.nicknames import SPLITS, evaluate_nicknames
 from byname.training.nicknames_lexicon import package_pairs, read_pairs
 
@@ -47,5 +46,5 @@ def nicknames_command(
         pairs, split=split, folds=folds, seed=seed, mentions=found.mentions if found else None
     )
     if plot:
-        figures.save(nickname_figure(study), plot, force=forced())
+        figures.save(figures.nickname_figure(study), plot, force=forced())
     show(study.summary)

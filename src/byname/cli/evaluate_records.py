@@ -1,6 +1,5 @@
 """`byname evaluate records`: Wilson's study on the user's records."""
 
-import sys
 from pathlib import Path
 
 import click
@@ -9,7 +8,7 @@ import polars as pl
 from byname.cli.evaluate import check_plot, plot_option
 from byname.cli.guard import OUTPUT, forced
 from byname.cli.options import FILE
-from byname.cli.output import Show, check_page, note, output_options, print_table, progress_line
+from byname.cli.output import Show, check_page, note, on_screen, output_options, print_table, progress_line
 from byname.cli.reading import ReadFile, reading_options
 from byname.evaluation import figures, report
 from byname.evaluation.study import DEFAULT_METHODS, Study, run_study
@@ -83,7 +82,7 @@ def records_command(
         report.write_report(study, page, title=title, force=forced())
     if missed:
         write_table(pl.concat(map(study.missed, names)), missed, force=forced())
-    if show is print_table and sys.stdout.isatty():
+    if on_screen(show):
         _print_tables(study)
     else:
         show(study.table)

@@ -108,11 +108,11 @@ def _check(context: click.Context) -> None:
 
 
 def _check_kept_names(path: Path) -> None:
-    from byname.catalog.own import own_path
+    from byname.catalog import fitted_path, own_path
 
     if DECISIONS in (path.name.lower(), path.resolve().name.lower()):
         raise BynameError(f"{path}: this name is kept for your decisions. Give the result another.")
-    if _is_same(path, own_path()):
+    if _is_same(path, own_path()) or _is_same(path, fitted_path()):
         raise BynameError(f"{path}: this is your own catalog. Give the result another name.")
 
 

@@ -1,7 +1,6 @@
 """`byname link` and `byname dedupe`."""
 
 import shlex
-import sys
 from collections.abc import Callable, Sequence
 from functools import reduce
 from pathlib import Path
@@ -10,11 +9,10 @@ from typing import Any
 import click
 import polars as pl
 
-from byname.cli.decisions import decisions_for
 from byname.cli.guard import OUTPUT, Output, forced
 from byname.cli.options import FILE
-from byname.cli.output import Show, check_page, note, output_options, print_table, progress_line
-from byname.cli.reading import ReadFile, reading_options, settings_files
+from byname.cli.output import Show, check_page, note, on_screen, output_options, progress_line
+from byname.cli.reading import ReadFile, decisions_for, reading_options, settings_files
 from byname.cli.spark import max_edges_option, spark_option
 from byname.cores import on_all_cores
 from byname.errors import BynameError
@@ -25,7 +23,6 @@ from byname.linkage.model import KIND
 from byname.linkage.pool import read_side
 from byname.linkage.propensity import traits_named
 from byname.linkage.tables import LINK_COLUMNS, cluster_table, pair_table
-from byname.records import Records
 from byname.records.own_columns import ALL, kept_headers
 
 
@@ -35,6 +32,10 @@ def _is_model(path: Path) -> bool:
 
 
 MODEL_FILE = Output("a linkage model", _is_model)
+DUPLICATE_COLUMNS = (
+    *("left_id", "right_id", "probability", "weight", "status"),
+    *("left_name", "right_name", "left_birth_year", "right_birth_year"),
+)
 
 
 def _stacked(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -121,7 +122,8 @@ def _command_line() -> str:
         value = context.params[str(parameter.name)]
         option = [parameter.opts[-1]] if isinstance(parameter, click.Option) else []
         for one in value if isinstance(value, tuple) else [value]:
-            words += option if one is True else [] if one is None or one is False else [*option, str(one)]
+            if one is not None and one is not False:
+                words += option if one is True else [*option, str(one)]
     return shlex.join(words)
 
 
@@ -130,7 +132,7 @@ def _show_pairs(
 ) -> None:
     pairs = found.near_misses(explain=explain) if near_misses else found.links(explain=explain)
     first = [name for name in (*first, "why") if name in pairs.columns and (name != "status" or near_misses)]
-    if show is print_table and sys.stdout.isatty():
+    if on_screen(show):
         # A screen has no room for so many columns, so the dates and places go under each row.
         table = pair_table(found, pairs, first=first, lives="words", **more)
         lines = pl.concat_str(
@@ -184,10 +186,7 @@ def link_command(
             "--ipw weights the links, which --near-misses does not list. Leave out one of the two."
         )
 
-    def find(files: list[Records], **settings: Any) -> Linkage:
-        return find_links(*files, **settings)
-
-    found = found_in(find, (left, right), **options)
+    found = found_in(lambda files, **settings: find_links(*files, **settings), (left, right), **options)
     if sample:
         from byname.evaluation.sampling import sample_links
 
@@ -218,14 +217,7 @@ def dedupe_command(
     found = found_in(find_duplicates, files, **options)
     if pairs or explain or near_misses:
         sources = ("left_source", "right_source") if len(files) > 1 else ()
-        first = (
-            *LINK_COLUMNS[:4],
-            "status",
-            *LINK_COLUMNS[4:],
-            "left_birth_year",
-            "right_birth_year",
-            *sources,
-        )
+        first = (*DUPLICATE_COLUMNS, *sources)
         _show_pairs(found, show, first, explain, near_misses, keep=options["keep"], unlinked=unlinked)
     else:
         show(cluster_table(found, options["keep"]))

@@ -1,15 +1,13 @@
 """`byname merge`."""
 
-import sys
 from pathlib import Path
 
 import click
 
-from byname.cli.decisions import decisions_for
 from byname.cli.guard import OUTPUT
 from byname.cli.options import FILE, model_option
-from byname.cli.output import note, print_table, progress_line
-from byname.cli.reading import applying
+from byname.cli.output import note, on_screen, print_table, progress_line
+from byname.cli.reading import applying, decisions_for
 from byname.files import DECISIONS
 from byname.merging import SURE, merge
 from byname.pages import PAGES
@@ -69,7 +67,7 @@ def merge_command(
     note(merged.summary + ("" if output else " No tree was written: add -o FILE.ged."))
     if report:
         merged.write_report(report, force=force)
-    elif sys.stdout and sys.stdout.isatty():
+    elif on_screen():
         print_table(
             merged.report.select(
                 name for name in ON_SCREEN if merged.report[name].count() or name == "change"

@@ -1,7 +1,6 @@
 """`byname nickname`: from a nickname to its full forms, and back."""
 
 import functools
-import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -10,7 +9,7 @@ import click
 import polars as pl
 
 from byname.cli.options import FILE, from_option, names_from
-from byname.cli.output import Show, note, output_options, print_table
+from byname.cli.output import Show, note, on_screen, output_options
 from byname.errors import BynameError
 from byname.nicknames import LANGUAGES, METHODS, Model, full_forms, nicknames_of, rank_by
 from byname.nicknames.model import model_for
@@ -139,7 +138,7 @@ def nickname_command(
         return show(rank_by(texts, method, **options))
     rank = nicknames_of if reverse else functools.partial(full_forms, born=born)
     ranking = rank(texts, sex=sex, catalog=catalog, **options)
-    return show(_in_words(ranking) if show is print_table and sys.stdout.isatty() else ranking)
+    return show(_in_words(ranking) if on_screen(show) else ranking)
 
 
 def _in_words(ranking: pl.DataFrame) -> pl.DataFrame:

@@ -14,6 +14,7 @@ import polars as pl
 
 from byname.cli.guard import OUTPUT
 from byname.errors import BynameError, printable, printable_lines
+from byname.pages import PAGES
 from byname.records.writing import check_table_target, flattened, to_csv, write_table
 
 Show = Callable[[pl.DataFrame], None]
@@ -50,7 +51,7 @@ def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 def check_page(page: Path | None) -> None:
     """Refuse a --report whose name a browser would not open."""
-    if page and page.suffix.lower() not in (".html", ".htm"):
+    if page and page.suffix.lower() not in PAGES:
         raise BynameError(f"{page}: the report is a web page. End its name in .html.")
 
 
@@ -69,6 +70,11 @@ def print_table(frame: pl.DataFrame) -> None:
         # The reader has seen enough, as `head` does. Python would fail again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(0)
+
+
+def on_screen(show: Show = print_table) -> bool:
+    """Whether a person will read the result in a terminal, which has room for few columns."""
+    return show is print_table and sys.stdout is not None and sys.stdout.isatty()
 
 
 def _draw(frame: pl.DataFrame) -> None:

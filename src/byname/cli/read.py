@@ -1,13 +1,17 @@
-"""`byname read`: how a file was understood."""
+"""`byname read` and `byname parse`: how a file, or a name, is understood."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 import polars as pl
 
-from byname.cli.options import FILE
+from byname.cli.options import FILE, field_option, from_option, names_from
 from byname.cli.output import Show, note, output_options
 from byname.cli.reading import ReadFile, reading_options
+from byname.names import parse, parse_name
+from byname.records import Records
+from byname.records.own_columns import known_columns
 from byname.records.rows import marked
 
 ALWAYS = ("id", "given", "surname", "sex", "birth_year", "birth_place")
@@ -16,6 +20,7 @@ IF_KNOWN = (
     *("suffix", "birth_date", "death_date", "death_place", "marriage_date", "marriage_place"),
     *("event_date", "event_place", "father", "mother", "spouse", "household", "region"),
 )
+_PIECE_COLUMNS = ["name", "owner", "field", "role", "written", "text", "position"]
 
 
 @click.command("read")
@@ -25,30 +30,62 @@ IF_KNOWN = (
 def read_command(file: Path, read_file: ReadFile, show: Show) -> None:
     """Show how FILE is understood, one person a row: those that each entry is about, or its --roles."""
     records = read_file(file)
-    people = records.people
+    for text in _how_read(records):
+        note(f"{file}: {text}.")
+    show(_people(records))
+
+
+def _how_read(records: Records) -> Iterator[str]:
     if records.columns:
-        fields = (f"{field} = {' + '.join(headers)}" for field, headers in records.columns.items())
-        note(f"{file}: {'; '.join(fields)}.")
+        yield "; ".join(f"{field} = {' + '.join(headers)}" for field, headers in records.columns.items())
     if records.unread:
-        note(f'{file}: not read: "' + '", "'.join(records.unread) + '".')
-    if others := records.mentions.height - len(records):
-        roles = (
-            records.mentions["role"]
-            .filter(~marked(records.chosen, records.mentions.height))
-            .unique(maintain_order=True)
-        )
-        note(f"{file}: --roles all shows {others:,} more: {', '.join(roles)}.")
-    known = [name for name in IF_KNOWN if people[name].null_count() < people.height]
-    if (
-        people["birth_date"].drop_nulls() == people.drop_nulls("birth_date")["birth_year"].cast(pl.String)
-    ).all():
-        known = [name for name in known if name != "birth_date"]
-    shown = people.select(*ALWAYS, *known)
-    inferred = records.names.filter(role="inferred")["mention"]
-    marks = people.select(pl.lit(records.chosen).is_in(inferred.implode()) & pl.col("surname").is_not_null())
-    if marks.to_series().any():
-        shown = shown.with_columns(surname_inferred=marks.to_series())
+        yield "not read: " + ", ".join(f'"{header}"' for header in records.unread)
+    others = records.mentions["role"].filter(~marked(records.chosen, records.mentions.height))
+    if len(others):
+        yield f"--roles all shows {len(others):,} more: {', '.join(others.unique(maintain_order=True))}"
+
+
+def _people(records: Records) -> pl.DataFrame:
+    """The columns that say something."""
+    people = records.people
+    shown = people.select(*ALWAYS, *known_columns(people, IF_KNOWN))
+    inferred = records.chosen.is_in(records.names.filter(role="inferred")["mention"].implode())
+    if (inferred := inferred & people["surname"].is_not_null()).any():
+        shown = shown.with_columns(surname_inferred=inferred)
     # The whole name, where it says more than its two fields: a patronymic, a byname, a title.
     both = pl.concat_str("given", "surname", separator=" ", ignore_nulls=True)
     says_more = people.select((pl.col("name").str.normalize("NFC") != both).any()).item()
-    show(shown.with_columns(people.select("role", *["name"] * says_more)))
+    return shown.with_columns(people.select("role", *["name"] * says_more))
+
+
+@click.command("parse")
+@click.argument("names", nargs=-1, metavar="NAME...")
+@from_option
+@field_option
+@click.option("--region", help="The region or place of the records, whose customs settle an unclear order.")
+@click.option("--pieces", is_flag=True, help="Show each piece with its role, one a row.")
+@output_options
+def parse_command(
+    names: tuple[str, ...],
+    names_file: Path | None,
+    field: str | None,
+    region: str | None,
+    pieces: bool,
+    show: Show,
+) -> None:
+    """Split names into given names and surnames.
+
+    \b
+    byname parse "Mrs. Mary Smith (née Turner)" "Berg, Jan van der"
+    """
+    texts = names_from(names, names_file)
+    show(_pieces(texts, field, region) if pieces else parse(texts, field=field, region=region))
+
+
+def _pieces(texts: list[str], field: str | None, region: str | None) -> pl.DataFrame:
+    rows = []
+    for text in texts:
+        name = parse_name(text, field=field, region=region)
+        for owner, person in [("self", name), *name.relatives]:
+            rows += [(text, owner, *piece) for piece in person.pieces]
+    return pl.DataFrame(rows, schema=_PIECE_COLUMNS, orient="row")

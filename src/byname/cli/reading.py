@@ -1,10 +1,10 @@
-"""The options that say how to read a file, the same on every command."""
+"""The options that say how to read a file, the same on every command, and the decisions that go with it."""
 
 import functools
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,6 +14,9 @@ from byname.errors import BynameError
 from byname.records import Records, read
 from byname.records.mapping import Column, NoSuchColumnError
 from byname.records.settings import overridden, settings_for
+
+if TYPE_CHECKING:
+    from byname.linkage.decisions import DecisionFiles
 
 ReadFile = Callable[[Path], Records]
 
@@ -123,3 +126,15 @@ def assignments(option: str, texts: Sequence[str]) -> dict[str, list[str]]:
             raise BynameError(f'{option} {text}: the "=" is missing. Write it like {option} {example}.')
         assigned.setdefault(field.strip(), []).append(value)
     return assigned
+
+
+def decisions_for(named: Path | None, files: Sequence[Path]) -> "Path | DecisionFiles | None":
+    """The file that was named; or else those beside the `files`, and the page's, if there are any."""
+    from byname.linkage.decisions import decisions_on
+
+    if named:
+        return named
+    found = decisions_on(files)
+    if found.own:
+        note(f"Following the decisions in {' and '.join(map(str, found.own))}.")
+    return found if found.own or found.elsewhere else None

@@ -1,6 +1,5 @@
 """`byname reconstitute`."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,12 +7,11 @@ from typing import Any
 import click
 import polars as pl
 
-from byname.cli.decisions import decisions_for
 from byname.cli.guard import OUTPUT
 from byname.cli.link import fitting_options, keep_option
 from byname.cli.options import FILE
-from byname.cli.output import check_page, note, print_table, progress_line
-from byname.cli.reading import ReadFile, reading_options
+from byname.cli.output import check_page, note, on_screen, print_table, progress_line
+from byname.cli.reading import ReadFile, decisions_for, reading_options
 from byname.cli.spark import max_edges_option, spark_option
 from byname.cores import on_all_cores
 from byname.errors import BynameError
@@ -38,7 +36,7 @@ _VIEWS = {
 _ON_A_SCREEN = {
     "mentions": "source id role name year person_id probability why",
     "people": "person_id name birth_year death_year father mother spouses",
-    "families": "family_id husband wife marriage_date children why",
+    "families": "family_id husband wife marriage_date children name why",
     "households": "household_id year household head members fate stayed moved joined",
     "near-misses": "left_id left_role left_year left_name right_id right_role right_year right_name probability status",
     "faults": "fault impossible id role year name other_id other_role other_year",
@@ -59,7 +57,9 @@ def _view_options(command: Any) -> Any:
 @click.option("--explain", is_flag=True, help="Add each mention's evidence, term by term.")
 @keep_option
 @click.option(
-    "--unlinked", is_flag=True, help="List those who are mentioned once too, as is the default here."
+    "--unlinked",
+    is_flag=True,
+    help="With --families, add those in none. The mentions and --people lack nobody.",
 )
 @click.option("--report", type=OUTPUT, help="Write the summary, with plots, as one HTML file.")
 @click.option("--ids", type=FILE, help="An earlier table of mentions, whose person ids are to be kept.")
@@ -116,7 +116,7 @@ def reconstitute_command(
         progress("Writing")
         if output and as_tree:
             found.write_gedcom(output, force=force)
-        table = None if as_tree else _table(found, views, explain, keep)
+        table = None if as_tree else _table(found, views, explain, keep, unlinked)
     if table is not None and output:
         write_table(table, output, force=force)
     elif table is not None:
@@ -142,9 +142,10 @@ def _check_outputs(
         )
     if results and explain:
         raise BynameError(f"--explain adds to the table of mentions. Leave it out, or {results[0]}.")
-    if (keep and results not in ([], ["--people"])) or (unlinked and views not in ([], ["people"])):
-        option = "--keep" if keep else "--unlinked"
-        raise BynameError(f"{option} is for the mentions and for --people. Leave it out, or {results[0]}.")
+    if keep and results not in ([], ["--people"]):
+        raise BynameError(f"--keep is for the mentions and for --people. Leave it out, or {results[0]}.")
+    if unlinked and views not in ([], ["people"], ["families"]):
+        raise BynameError(f"--unlinked adds nobody to {results[0]}. Leave out one of the two.")
     if output and not as_tree and output.suffix.lower() not in WRITERS:
         raise BynameError(
             f"{output}: the extension names no format. Use .ged, or one of {', '.join(WRITERS)}."
@@ -152,7 +153,7 @@ def _check_outputs(
 
 
 def _print(table: pl.DataFrame, view: str, *, whole: bool) -> None:
-    if whole or not (sys.stdout and sys.stdout.isatty()):
+    if whole or not on_screen():
         print_table(table)
         return
     table = table.rename({"child_names": "why"}, strict=False)
@@ -160,11 +161,14 @@ def _print(table: pl.DataFrame, view: str, *, whole: bool) -> None:
     note("A pipe, or -o FILE.csv, gets more columns.")
 
 
-def _table(found: Families, views: list[str], explain: bool, keep: Sequence[str]) -> pl.DataFrame:
+def _table(
+    found: Families, views: list[str], explain: bool, keep: Sequence[str], unlinked: bool
+) -> pl.DataFrame:
     if views == ["people"]:
         return with_own_entries(found.people(), found.mentions(), found.records, keep)
     if views:
-        table: pl.DataFrame = getattr(found, views[0].replace("-", "_"))()
+        options = {"unlinked": True} if unlinked else {}
+        table: pl.DataFrame = getattr(found, views[0].replace("-", "_"))(**options)
         return table
     mentions = found.mentions(explain=explain) if isinstance(found, Reconstitution) else found.mentions()
     return with_own_columns(mentions, found.records, keep)

@@ -1,6 +1,5 @@
 """`byname search` and `byname index`."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ import polars as pl
 
 from byname.cli.guard import Output
 from byname.cli.options import FILE, from_option, model_option, names_from
-from byname.cli.output import Show, note, output_options, print_table
+from byname.cli.output import Show, note, on_screen, output_options
 from byname.cli.reading import ReadFile, applying, assignments, reading_options
 from byname.errors import BynameError
 from byname.files import file_name, locked
@@ -105,10 +104,13 @@ def search_command(
         note(text)
     more = {field: values[-1] for field, values in assignments("--also", also).items()}
     results = index.search(asked, also=more, **options)
-    on_screen = show is print_table and sys.stdout.isatty()
-    if len(results) or not on_screen:
+    if len(results) or not on_screen(show):
         one_source = len(index.sources) == 1
-        show(_for_a_screen(results, one_query=not in_bulk, one_source=one_source) if on_screen else results)
+        show(
+            _for_a_screen(results, one_query=not in_bulk, one_source=one_source)
+            if on_screen(show)
+            else results
+        )
     if not len(results):
         note("Nothing was found." + " Try --breadth broad." * (options["breadth"] != "broad"))
 

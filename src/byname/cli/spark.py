@@ -137,7 +137,7 @@ def _result(
     verb: str | None, tables: list["Table"], files: list[Path], options: dict[str, Any]
 ) -> "DataFrame":
     from byname.adapters import spark
-    from byname.cli.decisions import decisions_for
+    from byname.cli.reading import decisions_for
 
     if verb == "standardize":
         return spark.standardize(tables[0], method=options["methods"], region=options["region"])

@@ -13,8 +13,8 @@ from byname.evaluation.truth import with_roles_in_ids
 from byname.linkage.decisions.table import SAME, UNDECIDED, verdict_column
 from byname.records.layout import column_key, counted
 
-# The normal quantile of a 95% interval, and the same interval's ends in per cent.
-Z, ENDS = 1.96, (2.5, 97.5)
+# The ends of a 95% interval, in per cent.
+ENDS = (2.5, 97.5)
 # With this many simulated runs, an interval's ends are steady to the third decimal.
 DRAWS = 20_000
 # Jeffreys's prior: a stratum in which no error was seen may still hold some.
@@ -22,15 +22,6 @@ PRIOR = 0.5
 # What can become of a left record. The first three are linked.
 OUTCOMES = ("right", "wrong_with_a_match", "wrong_without", "missed", "rightly_unlinked")
 _NEEDED = ("left_id", "right_id", "decision", "stratum", "stratum_size")
-
-
-def wilson(successes: float, trials: float) -> tuple[float | None, float | None]:
-    """Wilson's 95% interval for a share."""
-    if not trials:
-        return None, None
-    middle = (successes + Z**2 / 2) / (trials + Z**2)
-    half = Z * (successes * (trials - successes) / trials + Z**2 / 4) ** 0.5 / (trials + Z**2)
-    return max(middle - half, 0), min(middle + half, 1)
 
 
 def is_sample(table: pl.DataFrame) -> bool:

@@ -19,7 +19,7 @@ from byname.files import PathLike
 from byname.linkage import Linkage
 from byname.linkage.pool import sources_of
 from byname.linkage.propensity import groups_of, traits_named, weights_for
-from byname.linkage.tables import files_of, linked_records
+from byname.linkage.tables import distinct_files, linked_records
 from byname.pages import html_table, write_page
 from byname.records import Records
 from byname.records.own_columns import Keep
@@ -45,7 +45,7 @@ def write_link_report(
     `settings` are the options that the run was given. Any file among them is recorded with its checksum.
     """
     found = found.in_polars()
-    sides = list(files_of(found).items())[: 1 if found.left is found.right else 2]
+    sides = list(distinct_files(found).items())
     names = (Path(source).name for _, records in sides for source in sources_of(records))
     title = f"{'Links between' if len(sides) == 2 else 'Duplicates in'} {' and '.join(names)}"
     parts = [*_overview(found), *_rates(found, sides, by), *_record(found, sides, command, settings or {})]

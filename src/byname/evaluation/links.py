@@ -6,7 +6,7 @@ import polars as pl
 
 from byname.errors import BynameError
 from byname.evaluation import metrics
-from byname.evaluation.labels import is_sample, score_sample, wilson
+from byname.evaluation.labels import is_sample, score_sample
 from byname.evaluation.truth import PAIR, read_labelled, read_matches, with_roles_in_ids
 from byname.records.tables import label_of, text_table
 
@@ -99,7 +99,7 @@ def judge_links(links: Any, truth: Any = None, *, precision: float = PRECISION) 
     summary = summary.hstack(pl.DataFrame([counts]))
     # The pairs of one cluster stand and fall together, so these intervals would be too narrow for them.
     if "cluster_id" not in known.columns:
-        bounds = (*wilson(correct, linked), *wilson(correct, matches))
+        bounds = (*metrics.wilson(correct, linked), *metrics.wilson(correct, matches))
         summary = summary.hstack(pl.DataFrame([bounds], dict.fromkeys(_BOUNDS, pl.Float64), orient="row"))
     return LinkScores(summary, curve, bins)
 

@@ -4,6 +4,18 @@ import numpy as np
 import polars as pl
 
 CALIBRATION_BINS = 10
+# Standard errors on each side of a 95% interval.
+Z = 1.959964
+
+
+def wilson(successes: float, trials: float) -> tuple[float | None, float | None]:
+    """E. B. Wilson's 95% interval for a share."""
+    if not trials:
+        return None, None
+    middle = (successes + Z**2 / 2) / (trials + Z**2)
+    half = Z * (successes * (trials - successes) / trials + Z**2 / 4) ** 0.5 / (trials + Z**2)
+    share = successes / trials
+    return min(max(middle - half, 0), share), max(min(middle + half, 1), share)
 
 
 def precision_recall(scored: pl.DataFrame, matches: int) -> pl.DataFrame:

@@ -12,17 +12,17 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from byname.catalog.shipped import ENGLISH
 from byname.errors import BynameError
 from byname.evaluation import metrics
 from byname.nicknames.bearers import Bearers
+from byname.nicknames.lexicon import census_priors
 from byname.nicknames.links import Mentions, ranked
 from byname.nicknames.methods import method_scores
 from byname.nicknames.model import Model
-from byname.nicknames.priors import census_priors
 from byname.nicknames.ranking import ranked_links
 from byname.training.nicknames import Lesson, check_enough, fold_of, listed_suffixes, train_weights
 from byname.training.nicknames_lexicon import (
-    ENGLISH,
     catalog_pairs,
     census_lexicon,
     folded_pairs,

@@ -6,7 +6,8 @@ import polars as pl
 
 from byname.errors import BynameError
 from byname.evaluation import metrics
-from byname.reconstitution.groupings import MENTION, read_grouping
+from byname.linkage.tables import MENTION
+from byname.reconstitution.groupings import group_numbers, read_grouping
 from byname.records.tables import label_of
 
 PRINCIPALS = ["self", "groom", "bride"]
@@ -61,8 +62,7 @@ def _judged(listed: pl.DataFrame) -> pl.DataFrame:
 def _scores(listed: pl.DataFrame) -> pl.DataFrame:
     correct, predicted, true = (pl.col(name).sum() for name in ("correct", "predicted", "true"))
     by_person = listed.filter(pl.col("true") > 0).group_by("person").agg(recall=correct / true)["recall"]
-    judged = _judged(listed)
-    error = metrics.calibration_error(metrics.calibration(judged)) if judged.height else None
+    error = metrics.calibration_error(metrics.calibration(_judged(listed)))
     return listed.select(
         precision=correct / predicted,
         recall=correct / true,
@@ -89,7 +89,4 @@ def _matched(result: Any, truth: Any) -> pl.DataFrame:
             f"{sources[1]}. Check the file names, the ids and the roles."
         )
     both = found.with_columns(missing=False).join(known, on=MENTION, how="full", coalesce=True)
-    alone = -1 - pl.int_range(pl.len())
-    return both.with_columns(
-        pl.col("group").rank("dense").cast(pl.Int64).fill_null(alone), pl.col("missing").fill_null(True)
-    )
+    return both.with_columns(group_numbers("group"), pl.col("missing").fill_null(True))

@@ -8,10 +8,10 @@ from typing import Any
 
 import polars as pl
 
-from byname.evaluation.labels import wilson
+from byname.evaluation.metrics import wilson
 from byname.linkage import Linkage
 from byname.linkage.propensity import groups_of, traits_named, weights_for
-from byname.linkage.tables import files_of, linked_records
+from byname.linkage.tables import distinct_files, linked_records
 from byname.records.own_columns import Keep
 
 _SCHEMA = {
@@ -28,9 +28,9 @@ def link_rates(found: Linkage, by: Keep = None) -> Any:
     columns are `side, column, group, records, linked, rate, rate_low, rate_high`; then the group's `share` of all
     records, its `linked_share` of the linked, and its `weighted_share` of those under inverse-probability weights.
     """
-    files = files_of(found)
+    files = distinct_files(found)
     traits, parts = traits_named(by, *files.values()), [pl.DataFrame(schema=_SCHEMA)]
-    for side, records in list(files.items())[: 1 if found.left is found.right else 2]:
+    for side, records in files.items():
         groups, linked = groups_of(records, traits), linked_records(found, side)
         weights = weights_for(groups, linked)
         parts += [

@@ -9,7 +9,7 @@ import polars as pl
 
 from byname.arrays import Flags
 from byname.errors import BynameError
-from byname.evaluation.metrics import on_frontier
+from byname.evaluation.metrics import Z, on_frontier, wilson
 from byname.evaluation.trials import TABLES, Database, Trial
 from byname.evaluation.truth import known_pairs
 from byname.nets.methods import Method
@@ -25,8 +25,6 @@ DEFAULT_METHODS = (
     *("edit+orig", "orig+swap"),
     *("daitch_mokotoff", "cologne", "learned"),
 )
-# Standard errors on each side of a 95% interval.
-Z = 1.959964
 # The tables hold a curve between these cuts; beyond them it is all but flat.
 SHOWN_CUTS = {"given": (-2, 8), "surname": (-2, 12), "both": (-2, 18)}
 
@@ -149,16 +147,15 @@ def _tables(fields: str | Iterable[str]) -> list[str]:
 
 
 def _points(trial: Trial, size: int, table: str, names: list[str], *, weighted: bool) -> pl.DataFrame:
-    """Recall and cost at each cut. Recall has the score interval, which stays within 0 and 1."""
+    """Recall and cost at each cut."""
     n = len(trial.scores)
-    recall = (n - np.searchsorted(np.sort(trial.scores), trial.cuts)) / n
-    centre = (recall + Z**2 / (2 * n)) / (1 + Z**2 / n)
-    margin = Z * np.sqrt(recall * (1 - recall) / n + (Z / (2 * n)) ** 2) / (1 + Z**2 / n)
+    found = n - np.searchsorted(np.sort(trial.scores), trial.cuts)
+    low, high = np.array([wilson(count, n) for count in found]).T
     points = {
-        "recall": recall,
+        "recall": found / n,
         "hits": trial.hits,
-        "recall_low": np.clip(centre - margin, 0, recall),
-        "recall_high": np.clip(centre + margin, recall, 1),
+        "recall_low": low,
+        "recall_high": high,
         "hits_low": np.maximum(trial.hits - Z * trial.hits_error, 0),
         "hits_high": np.minimum(trial.hits + Z * trial.hits_error, size),
         "cut": trial.cuts,

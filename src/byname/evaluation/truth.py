@@ -8,6 +8,7 @@ import polars.selectors as cs
 from byname.errors import BynameError
 from byname.files import file_name
 from byname.linkage.decisions.table import DIFFERENT, SAME, verdict_column, verdict_headers
+from byname.reconstitution.groupings import group_numbers, with_file_names
 from byname.records import Records
 from byname.records.layout import column_key, counted
 from byname.records.tables import label_of, text_table
@@ -89,17 +90,14 @@ def _with_probabilities(pairs: pl.DataFrame, label: str) -> pl.DataFrame:
 
 def _numbered_clusters(clusters: pl.DataFrame, label: str) -> pl.DataFrame:
     if "source" in clusters.columns:
-        names = {source: file_name(source) for source in clusters["source"].drop_nulls().unique()}
-        if len(set(names.values())) == len(names):
-            clusters = clusters.with_columns(pl.col("source").replace(names))
+        clusters = with_file_names(clusters)
     clusters = clusters.unique(maintain_order=True)
     if (twice := clusters.drop("cluster_id").is_duplicated()).any():
         raise BynameError(
             f'{label}: the id "{clusters.filter(twice)["id"][0]}" is in two clusters. '
             "List each record once, and add a source column if files share ids."
         )
-    number = pl.col("cluster_id").rank("dense").cast(pl.Int64).fill_null(-1 - pl.int_range(pl.len()))
-    return clusters.with_columns(cluster_id=number)
+    return clusters.with_columns(group_numbers("cluster_id"))
 
 
 def with_roles_in_ids(*tables: pl.DataFrame) -> list[pl.DataFrame]:

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Literal
 import polars as pl
 
 from byname.distinct import gathered
+from byname.linkage.decisions.table import SIDES
 from byname.linkage.propensity import inverse_probability_weights
 from byname.records import Records
-from byname.records.own_columns import Keep, beside, kept_headers, mentions_of, own_columns
+from byname.records.own_columns import Keep, beside, kept_headers, known_columns, mentions_of, own_columns
 from byname.records.roles import SELF
 
 if TYPE_CHECKING:
     from byname.linkage.duplicates import Duplicates
     from byname.linkage.outcome import Linkage
 
-SIDES = ("left", "right")
 LINK_COLUMNS = ("left_id", "right_id", "probability", "weight", "left_name", "right_name")
 # Shown for both records of a pair, and then those of the rest that a file has.
 _ALWAYS = ("birth_year", "birth_place")
@@ -24,11 +24,16 @@ _IF_KNOWN = (
     *(f"{event}_{part}" for event in ("death", "marriage", "event") for part in ("date", "place")),
 )
 _EVENT_WORDS = {"birth": "born", "marriage": "married", "event": "recorded", "death": "died"}
-_MENTION = ("source", "id", "role")
+MENTION = ["source", "id", "role"]
 
 
 def files_of(found: "Linkage") -> dict[str, Records]:
     return {"left": found.left.records, "right": found.right.records}
+
+
+def distinct_files(found: "Linkage") -> dict[str, Records]:
+    """`files_of`, with only the left side where duplicates were looked for."""
+    return {"left": found.left.records} if found.left is found.right else files_of(found)
 
 
 def has_roles(*files: Records) -> bool:
@@ -54,16 +59,16 @@ def linked_records(found: "Linkage", side: str) -> pl.Series:
 
 def alone(records: Records, side: str) -> pl.DataFrame:
     """Each record as one side of a pair."""
-    return records.people.select(pl.col(*_MENTION, "name", "birth_year").name.prefix(f"{side}_"))
+    return records.people.select(pl.col(*MENTION, "name", "birth_year").name.prefix(f"{side}_"))
 
 
 def with_unlinked(found: "Linkage", pairs: pl.DataFrame) -> pl.DataFrame:
     """The pairs, then each record that has no link and is in none of them."""
     parts = [pairs]
-    for side, records in list(files_of(found).items())[: 1 if found.left is found.right else 2]:
+    for side, records in distinct_files(found).items():
         unlinked = alone(records, side).filter(~linked_records(found, side))
         for listed in SIDES if found.left is found.right else [side]:
-            keys = [[f"{one}_{key}" for key in _MENTION] for one in (side, listed)]
+            keys = [[f"{one}_{key}" for key in MENTION] for one in (side, listed)]
             unlinked = unlinked.join(
                 pairs, left_on=keys[0], right_on=keys[1], how="anti", maintain_order="left"
             )
@@ -71,18 +76,12 @@ def with_unlinked(found: "Linkage", pairs: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(parts, how="diagonal")
 
 
-def _telling(records: Records) -> list[str]:
-    """The further dates and places that these records have. A birth that is only a year has been shown."""
-    people = records.people
-    has_days = (people["birth_date"] != people["birth_year"].cast(pl.String)).any()
-    return [name for name in _IF_KNOWN if people[name].count() and (name != "birth_date" or has_days)]
-
-
 def dates_and_places(found: "Linkage", pairs: pl.DataFrame) -> pl.DataFrame:
     """What it takes to judge each pair, the left record's beside the right's."""
     shown: dict[str, pl.Series] = {}
     for side, records in files_of(found).items():
-        people = gathered(records.people.select(*_ALWAYS, *_telling(records)), rows_of(pairs, records, side))
+        telling = records.people.select(*_ALWAYS, *known_columns(records.people, _IF_KNOWN))
+        people = gathered(telling, rows_of(pairs, records, side))
         shown |= {f"{side}_{column.name}": column for column in people}
     order = (f"{side}_{name}" for name in (*_ALWAYS, *_IF_KNOWN) for side in SIDES)
     return pl.DataFrame({name: shown[name] for name in order if name in shown})

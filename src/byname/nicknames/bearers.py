@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from byname.catalog.shipped import ENGLISH
 from byname.errors import BynameError
+from byname.nicknames.lexicon import decade_priors
 from byname.nicknames.links import Link
 from byname.nicknames.model import Model
-from byname.nicknames.priors import decade_priors
 
 SEXES = {"m": "M", "male": "M", "f": "F", "female": "F"}
 # Clerks mistake the sex now and then, and a few people bear a name of the other sex.
@@ -24,6 +25,13 @@ IRREGULAR_USE = 0.25
 ALREADY_SHORT = 0.25
 
 
+def sex_named(sex: str | None) -> str | None:
+    """M or F, however the user wrote it."""
+    if sex is not None and sex.lower() not in SEXES:
+        raise BynameError(f'"{sex}" is not a sex that byname knows. Use M or F.')
+    return sex and SEXES[sex.lower()]
+
+
 @dataclass(frozen=True)
 class Bearers:
     """The people in question: those of a model's language, and of a sex and birth year where known."""
@@ -31,10 +39,6 @@ class Bearers:
     model: Model
     sex: str | None = None
     born: int | None = None
-
-    def __post_init__(self) -> None:
-        if self.sex is not None and self.sex.lower() not in SEXES:
-            raise BynameError(f'"{self.sex}" is not a sex that byname knows. Use M or F.')
 
     def weigh(self, text: str, link: Link, nickname_female: float | None) -> tuple[float, float]:
         """The link's certainty for these people, and how many would go by the nickname if it holds."""
@@ -56,7 +60,7 @@ class Bearers:
             # Those who are registered under the nickname itself hint at the sex of those who go by it.
             asked = 0.5 if nickname_female is None else 0.1 + 0.8 * nickname_female
         else:
-            asked = 1 - OTHER_SEX if SEXES[self.sex.lower()] == "F" else OTHER_SEX
+            asked = 1 - OTHER_SEX if self.sex == "F" else OTHER_SEX
         people = asked * women + (1 - asked) * men
         certainty = link.certainty * min(1.0, people / (men + women) / IN_USE)
         if listing and listing.source == "user":
@@ -72,7 +76,7 @@ class Bearers:
         list is mostly rare ones, so only the root of their number counts.
         """
         parts = self.model.components
-        if self.model.language != "en":
+        if self.model.language != ENGLISH:
             # Without a census, usage is reckoned from these very counts, and allows for them already.
             return np.ones_like(parts.likeness.counts)
         nicknames = np.maximum(parts.likeness.counts, parts.lexicon.best_of_class(parts.likeness.counts))
@@ -83,7 +87,7 @@ class Bearers:
 
     @cached_property
     def _decade(self) -> dict[str, tuple[float, float]]:
-        if self.born is None or self.model.language != "en":
+        if self.born is None or self.model.language != ENGLISH:
             return {}
         return {text: (men, women) for text, men, women in decade_priors(self.born).iter_rows()}
 

@@ -12,9 +12,8 @@ from rapidfuzz.distance import Indel, LCSseq, Postfix, Prefix
 from rapidfuzz.process import cdist
 
 from byname.nicknames.edits import EditWeights, letter_codes
-from byname.nicknames.lexicon import Lexicon
+from byname.nicknames.lexicon import Lexicon, birth_profiles
 from byname.nicknames.likeness import Likeness
-from byname.nicknames.priors import birth_profiles
 from byname.nicknames.sounds import VOWELS, consonants, rhyme, sound_keys, syllables
 from byname.nicknames.truncation import lemma, truncation_levels
 from byname.nicknames.wordframe import Frame, Roots, WordFrame, without_suffix
@@ -60,14 +59,19 @@ class Components:
     def roots(self) -> Roots:
         return Roots(self.lexicon.texts)
 
+    def morphology(self, analyses: dict[int, tuple[float, Frame]]) -> NDArray[np.float64]:
+        """The analyzer's score for every name of the lexicon; 0 for those that it does not derive."""
+        scores = np.zeros(len(self.lexicon.texts))
+        scores[list(analyses)] = [score for score, _ in analyses.values()]
+        return scores
+
     def candidates(self, nicknames: Sequence[str]) -> Iterator[Candidates]:
         """Each folded nickname's shortlist. Its own known pairs are never among the evidence."""
         for nickname, births, female, era in birth_profiles(nicknames).iter_rows():
             stem = lemma(without_suffix(nickname, self.wordframe.suffixes))
             stem = stem if len(stem) > 1 else nickname[:2]
             analyses = self.wordframe.analyze(nickname, self.roots)
-            morphology = np.zeros(len(self.lexicon.texts))
-            morphology[list(analyses)] = [score for score, _ in analyses.values()]
+            morphology = self.morphology(analyses)
             likeness = self.likeness.features(nickname)
             rows = self._shortlist(nickname, stem, morphology, likeness)
             features = {

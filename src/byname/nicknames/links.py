@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from byname.catalog.shipped import ENGLISH
 from byname.names.normalize import fold
 from byname.nicknames.features import Candidates
 from byname.nicknames.listings import CERTAINTY, Listing, is_covered
@@ -96,7 +97,7 @@ def _share_among_spellings(model: Model, links: dict[str, Link]) -> None:
     sources = [(text, link.certainty, link.listing or link.mentions) for text, link in links.items()]
     for text, certainty, stated in sources:
         row = lexicon.row_of.get(text)
-        if row is None or not (stated or (model.language != "en" and row in taught)):
+        if row is None or not (stated or (model.language != ENGLISH and row in taught)):
             continue
         for other in lexicon.spelled_like(row):
             if stated or other not in taught:

@@ -54,17 +54,14 @@ def method_scores(
 ) -> dict[str, NDArray[np.float64]]:
     """Every method's score for every name of the lexicon; 0 where the method does not propose the name."""
     parts = model.components
-    analyses = parts.wordframe.analyze(nickname, parts.roots)
     features = votes(parts, nickname, extracted)
     vote = dict(zip(Weights._fields, features.T, strict=True))
-    morphology = np.zeros(len(features))
-    morphology[list(analyses)] = [score for score, _ in analyses.values()]
     scores = {
         "levenshtein": levenshtein_scores(nickname, parts.lexicon.texts),
         "substring": substring_scores(nickname, parts.lexicon.texts),
         "truncation": vote["truncation"],
         "truncation_prior": vote["truncation"] * vote["prior"],
-        "morphology": morphology,
+        "morphology": parts.morphology(parts.wordframe.analyze(nickname, parts.roots)),
         "extraction": vote["extraction_rank"],
         "paper_voting": features @ PAPER_WEIGHTS,
         "voting": features @ model.weights,

@@ -11,7 +11,7 @@ from byname.columns import as_series, frame_like
 from byname.errors import BynameError
 from byname.files import PathLike
 from byname.names.normalize import check_lengths, fold, fold_column
-from byname.nicknames.bearers import Bearers
+from byname.nicknames.bearers import Bearers, sex_named
 from byname.nicknames.features import Candidates
 from byname.nicknames.links import Link, Mentions, coined_links, links_of
 from byname.nicknames.listings import Listings, is_covered
@@ -100,7 +100,7 @@ def full_forms(
     typed = dict(queries["text", "query"].reverse().iter_rows())
     rows = []
     for found, ranked in ranked_links(
-        Bearers(chosen, sex, born), [typed[text] for text in texts], listings, mentions or {}
+        Bearers(chosen, sex_named(sex), born), [typed[text] for text in texts], listings, mentions or {}
     ):
         for text, link, probability in ranked[:top]:
             written = _written(chosen, text, link)

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from byname.catalog.shipped import ENGLISH
 from byname.columns import frame_like
 from byname.files import PathLike
-from byname.nicknames.bearers import IN_USE, SEXES, Bearers
+from byname.nicknames.bearers import IN_USE, sex_named
 from byname.nicknames.edits import letter_codes
 from byname.nicknames.features import Components
-from byname.nicknames.lexicon import NAMES, Lexicon
+from byname.nicknames.lexicon import NAMES, Lexicon, birth_profiles
 from byname.nicknames.links import Link, Mentions, links_of
 from byname.nicknames.listings import Listings
 from byname.nicknames.model import Model, model_for
-from byname.nicknames.priors import birth_profiles
 from byname.nicknames.ranking import EVIDENCE, answers, check_top, distinct_queries, evidence, latin, shares
 from byname.nicknames.sounds import VOWEL_RUN, VOWELS
 
@@ -35,7 +35,7 @@ _COLUMNS = {"text": pl.String, "nickname": pl.String, "latin": pl.String, **EVID
 def nicknames_of(
     data: Any,
     *,
-    language: str = "en",
+    language: str = ENGLISH,
     sex: str | None = None,
     catalog: bool = True,
     top: int | None = 10,
@@ -49,11 +49,9 @@ def nicknames_of(
     check_top(top)
     queries, texts = distinct_queries(data)
     chosen = _knowing(model_for(language, model), texts)
-    Bearers(chosen, sex)
+    sex = sex_named(sex)
     rows = [
-        (text, *row)
-        for text in texts
-        for row in _nicknames(chosen, text, sex and SEXES[sex.lower()], catalog, mentions or {})[:top]
+        (text, *row) for text in texts for row in _nicknames(chosen, text, sex, catalog, mentions or {})[:top]
     ]
     return frame_like(
         answers(queries, pl.DataFrame(rows, _COLUMNS, orient="row"), "full_form", "nickname"), data
@@ -91,7 +89,7 @@ def _nicknames(
             borne = 0
         if not (nickname in stated or nickname in known or borne):
             link.certainty *= UNATTESTED
-        use = np.sqrt(borne * (model.language == "en") + FEW_BIRTHS) * link.certainty
+        use = np.sqrt(borne * (model.language == ENGLISH) + FEW_BIRTHS) * link.certainty
         if sex and found.female is not None:
             use *= IN_USE + (found.female if sex == "F" else 1 - found.female)
         written = stated.get(nickname, nickname.title())

@@ -1,6 +1,6 @@
 """Weighted voting over the paper's six features (Driscoll and Yarowsky, section 4)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,10 +33,10 @@ def votes(components: Components, nickname: str, extracted: Sequence[str] = ()) 
     `extracted` holds the full forms that a corpus gives for the nickname, best first.
     """
     lexicon = components.lexicon
-    analyses = components.wordframe.analyze(nickname, components.roots)
-    morphology = _spread({row: score for row, (score, _) in analyses.items()}, len(lexicon.texts))
+    morphology = components.morphology(components.wordframe.analyze(nickname, components.roots))
     rows = [lexicon.row_of[text] for text in extracted if text in lexicon.row_of]
-    ranks = _spread({row: 1 / rank for rank, row in enumerate(rows, start=1)}, len(lexicon.texts))
+    ranks = np.zeros(len(lexicon.texts))
+    ranks[rows] = 1 / np.arange(1, len(rows) + 1)
     truncation = truncation_scores(truncation_levels(nickname, lexicon.texts))
     features = np.column_stack(
         [ranks > 0, truncation, _scaled(morphology), ranks, _scaled(lexicon.prior), morphology > 0]
@@ -44,12 +44,6 @@ def votes(components: Components, nickname: str, extracted: Sequence[str] = ()) 
     # The prior proposes nothing by itself: it only weighs what another component has proposed.
     features[(ranks + truncation + morphology) == 0] = 0
     return features
-
-
-def _spread(values: Mapping[int, float], size: int) -> NDArray[np.float64]:
-    spread = np.zeros(size)
-    spread[list(values)] = list(values.values())
-    return spread
 
 
 def _scaled(values: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -6,10 +6,10 @@ import polars as pl
 
 from byname.errors import BynameError
 from byname.files import file_name
+from byname.linkage.tables import MENTION
 from byname.records.layout import column_key
 from byname.records.tables import text_table
 
-MENTION = ["source", "id", "role"]
 _PERSON_HEADERS = ("person_id", "person", "cluster_id")
 
 
@@ -41,9 +41,14 @@ def read_grouping(data: Any, label: str) -> pl.DataFrame:
 
 def with_file_names(mentions: pl.DataFrame) -> pl.DataFrame:
     """The sources without their folders, unless two would then be alike."""
-    names = {source: file_name(source) for source in mentions["source"].unique()}
+    names = {source: file_name(source) for source in mentions["source"].drop_nulls().unique()}
     distinct = len(set(names.values())) == len(names)
     return mentions.with_columns(pl.col("source").replace(names)) if distinct else mentions
+
+
+def group_numbers(column: str) -> pl.Expr:
+    """A number for each group in a column. A row without a group gets a number of its own."""
+    return pl.col(column).rank("dense").cast(pl.Int64).fill_null(-1 - pl.int_range(pl.len()))
 
 
 def listed_in(grouping: pl.DataFrame, mentions: pl.DataFrame, label: str) -> pl.DataFrame:

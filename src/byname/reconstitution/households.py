@@ -5,6 +5,7 @@ import polars as pl
 from byname.linkage.groups import connected
 from byname.reconstitution.ids import digests, numbered
 from byname.reconstitution.lives import Lives, beside
+from byname.reconstitution.naming import name_of
 
 _HOUSEHOLD = ["year", "source", "household"]
 
@@ -46,7 +47,7 @@ def household_table(lives: Lives, names: pl.DataFrame) -> pl.DataFrame:
     return table.select(
         _chain_ids(table, links),
         *("source", "year", "household", "head_id"),
-        head=pl.lit(names["name"]).gather(pl.col("head")),
+        head=name_of(names, "head"),
         members="members",
         fate=fate,
         **{f"next_{column}": following(column) for column in ("source", "year", "household")},

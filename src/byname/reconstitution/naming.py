@@ -74,6 +74,11 @@ def best_names(lives: Lives, written: pl.DataFrame) -> pl.DataFrame:
     return names.select("person", name.alias("name"), "given", "surname", "married_surname")
 
 
+def name_of(names: pl.DataFrame, column: str) -> pl.Expr:
+    """The best name of the person in this column."""
+    return pl.lit(names["name"]).gather(pl.col(column))
+
+
 def _elected(votes: pl.DataFrame, part: str) -> pl.DataFrame:
     """Each person's spelling with most votes. Of equals, the commoner in all the files is less likely a slip."""
     counts = votes.drop_nulls(part).group_by("person", part).agg(pl.sum("votes"))

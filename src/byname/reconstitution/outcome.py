@@ -14,12 +14,12 @@ from byname.files import PathLike, replacing
 from byname.linkage.pool import read_sides
 from byname.pages import write_page
 from byname.reconstitution.faults import faults_of
-from byname.reconstitution.groupings import listed_in, read_grouping
+from byname.reconstitution.groupings import group_numbers, listed_in, read_grouping
 from byname.reconstitution.ids import Earlier, read_earlier
 from byname.reconstitution.lives import Lives
 from byname.reconstitution.naming import best_names, written_names
 from byname.reconstitution.summary import Summary
-from byname.reconstitution.tables import family_table, mention_table, people_table
+from byname.reconstitution.tables import family_table, in_no_family, mention_table, people_table
 from byname.records import Records
 from byname.records.reading import each_source
 from byname.records.tables import label_of
@@ -55,9 +55,7 @@ class Families:
         """
         records, label = Records.concat(read_sides(sources)), label_of(grouping, "grouping")
         listed = listed_in(read_grouping(grouping, label), records.mentions, label)
-        person = listed.select(
-            pl.col("person").rank("dense").cast(pl.Int64).fill_null(-1 - pl.int_range(pl.len()))
-        )
+        person = listed.select(group_numbers("person"))
         earlier = None if ids is None else read_earlier(ids, records.mentions)
         library = library_of(each_source(sources)[0])
         return Families(records, person["person"], listed["probability"], earlier=earlier, library=library)
@@ -97,9 +95,15 @@ class Families:
         """
         return frame_in(people_table(self._lives, self._names), self.library)
 
-    def families(self) -> Any:
-        """A row a couple or lone parent: the marriage, and the children in order."""
-        return frame_in(family_table(self._lives, self._names), self.library)
+    def families(self, *, unlinked: bool = False) -> Any:
+        """A row a couple or lone parent: the marriage, and the children in order.
+
+        `unlinked` adds a row with the `person_id` and `name` of each person who is in no family.
+        """
+        table = family_table(self._lives, self._names)
+        if unlinked:
+            table = pl.concat([table, in_no_family(self._lives, self._names)], how="diagonal")
+        return frame_in(table, self.library)
 
     def households(self) -> Any:
         """A row for each household of each census, with what had become of it by the next.
@@ -143,10 +147,12 @@ class Families:
         )
 
 
+def has_households(records: Records) -> bool:
+    return not records.mentions.filter(event="census").drop_nulls(["household", "year"]).is_empty()
+
+
 def check_households(*files: Records) -> None:
-    if all(
-        file.mentions.filter(event="census").drop_nulls(["household", "year"]).is_empty() for file in files
-    ):
+    if not any(map(has_households, files)):
         raise BynameError(
             "No file is a census with households. Name their column with --column household=HEADER, and give "
             "the year with --set FILE:event_year=1861."

@@ -46,18 +46,18 @@ class Summary:
         linked = lives.mentions.filter(pl.col("person").is_duplicated())
 
         def weighted(share: str) -> pl.Expr:
-            return (pl.col(share) * pl.col("mentions")).sum() / pl.col("mentions").filter(
-                pl.col(share).is_not_null()
-            ).sum()
+            mentions = pl.when(pl.col(share).is_not_null()).then("mentions")
+            return ((pl.col(share) * mentions).sum() / mentions.sum()).fill_nan(None)
 
-        shares = demography.linked_shares(lives).filter("principal").group_by("event", maintain_order=True)
+        by_event = demography.linked_shares(lives).filter("principal").group_by("event", maintain_order=True)
+        shares = by_event.agg(weighted("linked"), weighted("to_birth"))
         ages = (
             demography.first_marriages(lives)
             .group_by("sex")
             .agg(pl.mean("age"), pl.len())
             .sort("sex", descending=True)
         )
-        intervals = demography.birth_intervals(lives)
+        interval = demography.birth_intervals(lives).select(pl.median("months"), pl.len()).row(0)
         return cls(
             entries=lives.mentions["entry"].n_unique(),
             mentions=lives.mentions.height,
@@ -65,16 +65,9 @@ class Summary:
             couples=lives.couples.drop_nulls(["husband", "wife"]).height,
             linked=linked.height,
             expected_wrong=float((1 - linked["probability"]).sum()),
-            shares={
-                event: (at_all, to_birth)
-                for event, at_all, to_birth in shares.agg(weighted("linked"), weighted("to_birth"))
-                .fill_nan(None)
-                .rows()
-            },
+            shares={event: (at_all, to_birth) for event, at_all, to_birth in shares.rows()},
             marriage_ages={sex: (age, cases) for sex, age, cases in ages.rows()},
-            birth_interval=intervals.select(pl.median("months"), pl.len()).row(0)
-            if intervals.height
-            else None,
+            birth_interval=interval if interval[1] else None,
             infant_deaths=demography.infant_deaths(lives),
         )
 
@@ -82,8 +75,7 @@ class Summary:
         return "\n".join([*self.notes, *self._lines()])
 
     def _lines(self) -> Iterator[str]:
-        people = "1 person" if self.people == 1 else f"{self.people:,} people"
-        entries = "1 entry" if self.entries == 1 else f"{self.entries:,} entries"
+        people, entries = counted(self.people, "person", "people"), counted(self.entries, "entry", "entries")
         yield f"{people} and {counted(self.couples, 'couple')}, from {counted(self.mentions, 'mention')} in {entries}."
         wrong = f"{self.expected_wrong:,.{0 if self.expected_wrong > 10 else 1}f}"
         expected = (

@@ -4,6 +4,7 @@ import polars as pl
 
 from byname.reconstitution.ids import digests, numbered
 from byname.reconstitution.lives import BIRTHS, DEATHS, YEAR, Lives, beside, commonest
+from byname.reconstitution.naming import name_of
 
 SEPARATOR = "; "
 
@@ -27,10 +28,6 @@ def mention_table(lives: Lives) -> pl.DataFrame:
 
 def people_table(lives: Lives, names: pl.DataFrame) -> pl.DataFrame:
     """A row for each person, in the order in which they appear in history."""
-
-    def name_of(column: str) -> pl.Expr:
-        return pl.lit(names["name"]).gather(pl.col(column))
-
     seen = lives.mentions.group_by("person").agg(
         mentions=pl.len(),
         first_year=pl.min("year"),
@@ -47,16 +44,18 @@ def people_table(lives: Lives, names: pl.DataFrame) -> pl.DataFrame:
     parents = lives.parents.select(
         "person",
         father_id=lives.id_of("father"),
-        father=name_of("father"),
+        father=name_of(names, "father"),
         mother_id=lives.id_of("mother"),
-        mother=name_of("mother"),
+        mother=name_of(names, "mother"),
         mother_inferred=pl.when(pl.col("mother").is_not_null()).then("mother_inferred"),
     )
     partners = pl.concat(
         lives.couples.select("family", person=one, spouse=other).drop_nulls()
         for one, other in (("husband", "wife"), ("wife", "husband"))
     )
-    partners = partners.sort("family").with_columns(spouse_id=lives.id_of("spouse"), name=name_of("spouse"))
+    partners = partners.sort("family").with_columns(
+        spouse_id=lives.id_of("spouse"), name=name_of(names, "spouse")
+    )
     spouses = partners.group_by("person").agg(
         spouse_ids=pl.col("spouse_id").str.join(" "),
         spouses=pl.col("name").fill_null("?").str.join(SEPARATOR),
@@ -127,9 +126,9 @@ def family_table(lives: Lives, names: pl.DataFrame) -> pl.DataFrame:
     return families.select(
         family_ids(lives),
         husband_id=lives.id_of("husband"),
-        husband=pl.lit(names["name"]).gather(pl.col("husband")),
+        husband=name_of(names, "husband"),
         wife_id=lives.id_of("wife"),
-        wife=pl.lit(names["name"]).gather(pl.col("wife")),
+        wife=name_of(names, "wife"),
         marriage_date=_DATE,
         marriage_year="year",
         marriage_place="place",
@@ -138,3 +137,10 @@ def family_table(lives: Lives, names: pl.DataFrame) -> pl.DataFrame:
         children=pl.col("children").fill_null(0),
         **{name: name for name in ("first_birth_year", "last_birth_year", "child_ids", "child_names")},
     )
+
+
+def in_no_family(lives: Lives, names: pl.DataFrame) -> pl.DataFrame:
+    """`person_id, name` of those who are nobody's spouse, parent or child."""
+    members = pl.concat([lives.couples["husband"], lives.couples["wife"], lives.children["person"]])
+    others = lives.everyone.filter(~pl.col("person").is_in(members.implode()))
+    return others.select("person_id", name=name_of(names, "person"))

@@ -96,3 +96,9 @@ def with_own_entries(
     return beside(
         people, pl.DataFrame([said[str(at)].replace("", None).alias(h) for at, h in enumerate(headers)])
     )
+
+
+def known_columns(people: pl.DataFrame, names: Sequence[str]) -> list[str]:
+    """Those of these columns of `Records.people` that hold anything. A birth that is only a year adds nothing."""
+    has_days = (people["birth_date"] != people["birth_year"].cast(pl.String)).any()
+    return [name for name in names if people[name].count() and (name != "birth_date" or has_days)]

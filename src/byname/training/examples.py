@@ -65,7 +65,7 @@ def twice_changed(matches: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([drawn, misread.filter(pl.col("a") != pl.col("b"))])
 
 
-def catalog_pairs(field: str) -> pl.DataFrame:
+def catalog_examples(field: str) -> pl.DataFrame:
     """What the catalog says of its commoner names: its forms are matches, and its standards are not."""
     forms = shipped.forms(field).filter(pl.col("kind") != "standard")
     entries = pl.concat([forms, shipped.hubs(field)])

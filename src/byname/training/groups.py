@@ -1,4 +1,4 @@
-"""Learning a catalog: which of a collection's names are spellings of commoner ones."""
+"""Which of a collection's names are spellings of commoner ones: as entries to review, or as fitted groups."""
 
 from collections.abc import Collection as Names
 from collections.abc import Sequence
@@ -9,9 +9,11 @@ import polars as pl
 
 from byname import catalog
 from byname.arrays import Floats, Ids, numbered, pack, unpack
+from byname.catalog import fitted, shipped
 from byname.catalog.review import as_written
 from byname.catalog.shipped import check_field
 from byname.columns import frame_like
+from byname.errors import BynameError
 from byname.evidence.chance import NO_COUNTS, add_tallies
 from byname.evidence.collection import Collection, collect
 from byname.evidence.comparisons import names
@@ -22,12 +24,13 @@ from byname.files import PathLike
 from byname.linkage.decisions import verdicts_on
 from byname.linkage.pool import read_sides
 from byname.nets import Lexicon, candidates
-from byname.nets.grouping import FOLLOWED, OTHER_SEX, is_derived
+from byname.nets.grouping import FOLLOWED, OTHER_SEX, is_derived, spelling_groups
 from byname.nets.kinds import KIND_NAMES, Kind
 from byname.nets.model import FIELDS
 from byname.nets.probability import probability
+from byname.nets.spellings import MAX_TEXT
 from byname.nets.weights import refine, weigh
-from byname.records import Records
+from byname.records import Records, read
 from byname.records.reading import each_source
 
 # A name joins a standard when the two are variants with this probability, and when another record of its
@@ -171,3 +174,31 @@ def learn_catalog(
             )
         )
     return frame_like(pl.concat(parts).sort(-pl.col("count"), "field", "name"), each_source(sources)[0])
+
+
+def _fitted_groups(pieces: pl.DataFrame, field: str, model: PathLike | None) -> pl.DataFrame:
+    names = pieces.filter(pl.col("field") == field, pl.col("text").str.len_bytes() <= MAX_TEXT)
+    counts = names.group_by("text").len().sort("text")
+    if counts.is_empty():
+        return pl.DataFrame(schema=fitted.SCHEMA)
+    lexicon = Lexicon.build(
+        counts["text"].to_list(), field, counts=counts["len"].to_numpy().astype(np.float64), model=model
+    )
+    listed = counts["text"].is_in(shipped.forms(field)["text"].implode()).to_numpy()
+    return spelling_groups(lexicon, listed).select(pl.lit(field).alias("field"), "text", "head")
+
+
+def fit_catalog(sources: Any, *, model: PathLike | None = None, path: PathLike | None = None) -> pl.DataFrame:
+    """Group the spellings in these files or frames, and keep the groups beside the user's catalog at `path`.
+
+    From then on the catalog's methods give these groups' keys, in place of any fitted before. The weights of the
+    learned net do not change. Returns `field, names, standards`: how many of each there are.
+    """
+    pieces = pl.concat(read(source).pieces.select("field", "text") for source in each_source(sources))
+    groups = pl.concat(_fitted_groups(pieces, field, model) for field in shipped.FIELDS)
+    if groups.is_empty():
+        raise BynameError("The records hold no whole names, so there is nothing to fit.")
+    fitted.write(groups, path)
+    return groups.group_by("field", maintain_order=True).agg(
+        names=pl.n_unique("text"), standards=pl.coalesce("head", "text").n_unique()
+    )

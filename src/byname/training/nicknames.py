@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from byname.catalog.shipped import ENGLISH
 from byname.data import rows
 from byname.errors import BynameError, import_extra
 from byname.names.normalize import fold
@@ -24,7 +25,6 @@ from byname.nicknames.model import LANGUAGES, NO_LANGUAGE, PAIRS, SUFFIX, Combin
 from byname.nicknames.voting import PAPER_WEIGHTS, Weights, votes
 from byname.nicknames.wordframe import WordFrame
 from byname.training.nicknames_lexicon import (
-    ENGLISH,
     catalog_pairs,
     diminutive_pairs,
     folded_pairs,

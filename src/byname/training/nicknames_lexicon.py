@@ -9,20 +9,19 @@ import polars as pl
 from rapidfuzz.distance import Indel
 
 from byname.catalog import shipped
+from byname.catalog.shipped import ENGLISH
 from byname.data import rows
 from byname.errors import BynameError
 from byname.files import PathLike
 from byname.names.frequencies import frequencies
 from byname.names.normalize import fold, fold_column
-from byname.nicknames.lexicon import NAMES, SPELLINGS, Lexicon
-from byname.nicknames.priors import birth_profiles, census_priors
+from byname.nicknames.lexicon import NAMES, SPELLINGS, Lexicon, birth_profiles, census_priors
 from byname.nicknames.sounds import VOWEL_RUN, consonants, sound_keys, syllables
 from byname.nicknames.truncation import lemma
 from byname.nicknames.wordframe import without_suffix
 from byname.records import read_table
 from byname.records.text import read_text
 
-ENGLISH = "en"
 # Half of the census's smallest share: the prior of a name that it does not list.
 UNLISTED = 2.5e-6
 # Where nothing is counted, a further spelling of a name is taken to be this much rarer than its standard.

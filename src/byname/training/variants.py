@@ -19,7 +19,7 @@ from byname.nets.terms import Terms
 from byname.training.examples import (
     Examples,
     among_look_alikes,
-    catalog_pairs,
+    catalog_examples,
     clean_pairs,
     misreadings,
     twice_changed,
@@ -129,7 +129,7 @@ def fit_affinity(
 def fit_label(pairs: pl.DataFrame, field: str, start: Judge | None = None) -> Judge:
     """The judge of probabilities: it tells the pairs labelled as matches from those labelled as none."""
     spelled = _with_misreadings(pairs)
-    table = pl.concat([spelled, catalog_pairs(field)])
+    table = pl.concat([spelled, catalog_examples(field)])
     terms, a, b = _numbered(table, [], field, compose=True)
     match, labelled = table["match"].to_numpy(), np.arange(len(table)) < len(spelled)
     examples = Examples(a, b, match, np.where(labelled | (match == 0), 1, CATALOG_IMPORTANCE))

@@ -16,10 +16,11 @@ from byname.errors import BynameError
 from byname.evaluation.link_report import write_link_report
 from byname.files import PathLike
 from byname.linkage import Duplicates
-from byname.linkage.decisions import DIFFERENT, SAME
-from byname.linkage.tables import SIDES, cluster_table, pair_table
+from byname.linkage.decisions import DIFFERENT, SAME, SIDES
+from byname.linkage.tables import cluster_table, pair_table
 from byname.merging import SURE, Merged, merge
 from byname.merging.merged import ZIPPED
+from byname.reconstitution.outcome import has_households
 from byname.records import Records
 from byname.records.own_columns import ALL, with_own_columns
 from byname.web.families import FamilyReview
@@ -134,7 +135,7 @@ def of_families(found: FamilyReview) -> dict[str, Download]:
             "All records, by person", TABLE, lambda: with_own_columns(families.mentions(), records, ALL)
         ),
     }
-    if len(records.mentions.filter(event="census").drop_nulls(["household", "year"])):
+    if has_households(records):
         offered["households"] = Download("Households", TABLE, families.households)
     report = partial(_written, families.write_report, "html")
     return offered | {"report": Download("Report on the population", PAGE, report)}

@@ -12,11 +12,11 @@ import polars as pl
 
 from byname.arrays import Ids, pack
 from byname.linkage import Duplicates, Linkage
-from byname.linkage.decisions import DIFFERENT, SAME, UNDECIDED, Verdicts
+from byname.linkage.decisions import DIFFERENT, SAME, SIDES, UNDECIDED, Verdicts
 from byname.linkage.groups import connected
 from byname.linkage.outcome import NEAR, STATUS_NAMES
 from byname.linkage.resolver import Status
-from byname.linkage.tables import SIDES, files_of, rows_of
+from byname.linkage.tables import MENTION, files_of, rows_of
 from byname.names.normalize import fold, fold_column
 from byname.records.layout import counted
 from byname.web.ledger import ChangedError, Decisions, Ledger
@@ -24,7 +24,6 @@ from byname.web.regrouping import regrouped
 from byname.web.workspace import NotFoundError
 
 View = Literal["doubtful", "links", "decided", "all"]
-MENTION = ("source", "id", "role")
 # A link that is less likely than this is worth a look.
 SURE = 0.95
 # A rival is shown down to this probability: even a poor runner-up says how alone the best one stands.

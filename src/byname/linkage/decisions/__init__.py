@@ -2,13 +2,14 @@
 
 from byname.linkage.decisions.folders import DecisionFiles, decisions_beside, decisions_on
 from byname.linkage.decisions.saving import Person, decide
-from byname.linkage.decisions.table import DIFFERENT, PAIR, SAME, UNDECIDED, read_decisions
+from byname.linkage.decisions.table import DIFFERENT, PAIR, SAME, SIDES, UNDECIDED, read_decisions
 from byname.linkage.decisions.verdicts import Verdicts, verdicts_among, verdicts_on
 
 __all__ = [
     "DIFFERENT",
     "PAIR",
     "SAME",
+    "SIDES",
     "UNDECIDED",
     "DecisionFiles",
     "Person",

@@ -6,8 +6,8 @@ import polars as pl
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from byname.linkage.decisions import UNDECIDED
-from byname.linkage.tables import SIDES
+from byname.linkage.decisions import SIDES, UNDECIDED
+from byname.linkage.tables import MENTION
 from byname.web import limits
 from byname.web.api.shapes import Described, Person, Term, TheRuns
 from byname.web.limits import Text
@@ -135,7 +135,7 @@ def get_pair(run: str, number: int, runs: TheRuns) -> dict[str, Any]:
     standing = review.standing()
     pair = review.pair(standing, number)
     pair, *rivals = _with_records(review, [pair, *review.shown(review.rivals(standing, pair)).to_dicts()])
-    records = (tuple(pair[side][key] for key in ("source", "id", "role")) for side in SIDES)
+    records = (tuple(pair[side][key] for key in MENTION) for side in SIDES)
     return pair | {"terms": review.found.explain(*records).to_dicts(), "rivals": rivals}
 
 
