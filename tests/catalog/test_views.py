@@ -36,7 +36,7 @@ def test_names_that_only_share_a_form_never_meet():
 
 def test_a_dit_name_is_a_variant_but_no_key():
     names = ["Brunet", "Hudon", "Roy"]
-    assert byname.keys(names, "regional", field="surname") == ["BRUNET", "HUDON", "KING RAY ROY"]
+    assert byname.keys(names, "regional", field="surname") == ["BRUNET", "HUDON", "ROY KING"]
     assert byname.compare("Hudon", "Beaulieu", field="surname")["weight"][0] > 0
 
 

@@ -62,12 +62,24 @@ def pair(left="p0", right="p1"):
     return pl.DataFrame({"left_id": [left], "right_id": [right]})
 
 
+def in_own_regions(everyone, method):
+    keyed = {
+        place: standardize(everyone, method=method, region=place) for place in set(everyone["birth_place"])
+    }
+    for row, places in enumerate(everyone["birth_place", "death_place"].rows()):
+        yield [" ".join(keyed[at][row, column] or "" for at in places if at) for column in (-2, -1)]
+
+
 @pytest.mark.parametrize(
     ("method", "compiled"), [*((method, "never") for method in (*KEYED, "orig+swap")), ("orig", "always")]
 )
 def test_recall_and_hits_are_those_of_listing_every_hit(method, compiled, monkeypatch):
-    table = standardize(pl.concat([LEFT, RIGHT]), method=method.removesuffix("+swap"))
+    everyone = pl.concat([LEFT, RIGHT])
+    table = standardize(everyone, method=method.removesuffix("+swap"))
     cells = table.select(table.columns[-2:]).fill_null("").rows()
+    if method.startswith("regional"):
+        # As in the paper, the study adds no keys of the default culture.
+        cells = list(in_own_regions(everyone, method))
     keys = [{"given": set(given.split()), "surname": set(surname.split())} for given, surname in cells]
 
     def meet(a, b, fields):

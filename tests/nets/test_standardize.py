@@ -39,8 +39,8 @@ def test_a_column_gets_the_keys_that_a_table_does(method, region):
 
 def test_a_person_gets_the_keys_of_each_region_and_then_the_default_ones():
     table = {"given": ["Hans"] * 3, "birth_place": ["Germany", "Germany", None]}
-    table["death_place"] = [None, "Italy", None]
-    assert standardize(table)["given_regional"].to_list() == ["JOHANN JOHN", "JOHANN GIOVANNI JOHN", "JOHN"]
+    table["death_place"] = [None, "France", None]
+    assert standardize(table)["given_regional"].to_list() == ["JOHANN JOHN", "JOHANN JEAN JOHN", "JOHN"]
     assert standardize(table, region="germany")["given_regional"].to_list() == ["JOHANN"] * 3
     assert keys(["Hans"] * 2, "regional", field="given", region=["germany", None]) == ["JOHANN JOHN", "JOHN"]
 

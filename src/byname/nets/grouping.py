@@ -31,7 +31,7 @@ POWER = 0.5
 # A name gets a further key where at least this share of its bearers' other records are in that group.
 LEAST_SHARE, MOST_KEYS = 0.1, 3
 # A surname as rare as this is mostly a misreading of others, and needs only this share.
-RARE, RARE_SHARE = 1e-6, 0.05
+RARE, RARE_SHARE = 1e-6, 0.04
 # Merging starts at this weight and comes down a bit at a time, so that the closest names merge first.
 HIGHEST, ROUNDS_A_BIT, LAST_ROUNDS = 14, 2, 8
 # Two names draw their groups together only if they are this probably variants. Given names are short and close
@@ -94,12 +94,11 @@ def spelled_alike(found: Neighbours, queries: Terms, lexicon: Lexicon) -> Neighb
     return found.where(np.concatenate([*on_all_cores(probable, range(0, len(found.query) + 1, BATCH))]))
 
 
-def _unless_unlike(edges: Neighbours, lexicon: Lexicon, borne: float) -> Neighbours:
-    """The edges, but for those between surnames that sound unlike and are each `borne` by this share of people."""
+def _unless_unlike(edges: Neighbours, lexicon: Lexicon, known: Flags) -> Neighbours:
+    """The edges, but for those between two `known` surnames that sound unlike."""
     if lexicon.field != "surname":
         return edges
-    terms, share = lexicon.terms, lexicon.terms.readings.share
-    doubtful = np.minimum(share[edges.query], share[edges.name]) > borne
+    terms, doubtful = lexicon.terms, known[edges.query] & known[edges.name]
     a, b, weight, kind = edges.where(doubtful)
     is_long = pl.Series(terms.text.astype(str)).str.contains(_LONG_VOWEL).to_numpy()
     least = np.where(is_long[a] != is_long[b], SUREST, least_chance(terms.spellings, a, terms.spellings, b))
@@ -152,10 +151,11 @@ def likely_groups(name: Ids, head: Ids, expected: Floats, own: float) -> tuple[M
     return Memberships(name[order], head[order]), total[order], share[order]
 
 
-def spelling_groups(lexicon: Lexicon, listed: Flags) -> pl.DataFrame:
+def spelling_groups(lexicon: Lexicon, listed: Flags, *, well_known: Flags | bool = False) -> pl.DataFrame:
     """`text, head`: each whole name with the heads of its groups, its own first; the commonest names first.
 
     A name that stands alone has no head. The given names that are `listed` in the catalog stay as it has them.
+    The surnames that are `well_known` count as established, however few bear them today.
     """
     terms, cut = lexicon.terms, CUTS[lexicon.field]
     whole, fixed = ~(terms.initial | terms.wild), listed & (lexicon.field == "given")
@@ -166,12 +166,13 @@ def spelling_groups(lexicon: Lexicon, listed: Flags) -> pl.DataFrame:
         initials=False,
         wanted=lambda a, b: (rank[b] < rank[a]) & whole[a] & whole[b] & ~(fixed[a] & fixed[b]),
     )
-    edges = _unless_unlike(spelled_alike(edges, terms, lexicon), lexicon, COMMON)
-    head = _linkage(_unless_unlike(edges, lexicon, ESTABLISHED), share, fixed, cut)
+    borne = terms.readings.share
+    edges = _unless_unlike(spelled_alike(edges, terms, lexicon), lexicon, borne > COMMON)
+    head = _linkage(_unless_unlike(edges, lexicon, (borne > ESTABLISHED) | well_known), share, fixed, cut)
 
     a, b = np.r_[edges.query, edges.name], np.r_[edges.name, edges.query]
     near, total, part = likely_groups(a, head[b], share[b] * 2 ** np.tile(edges.weight, 2), EXACT_M)
-    is_rare = (terms.readings.share[near.name] < RARE) & (lexicon.field == "surname")
+    is_rare = (borne[near.name] < RARE) & (lexicon.field == "surname")
     likely = part >= np.where(is_rare, RARE_SHARE, LEAST_SHARE)
     likely &= total >= 2**cut * np.bincount(head, share)[near.head]
     further = np.flatnonzero(likely & (near.head != head[near.name]) & ~fixed[near.name])

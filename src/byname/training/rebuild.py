@@ -136,13 +136,10 @@ def rebuild_spelling_groups(data: Path, target: Path) -> None:
     for field in FIELDS:
         shares, listed = _known_shares(data, field), shipped.forms(field)["text"]
         texts = sorted(shares)
-        lexicon = Lexicon.build(
-            texts,
-            field,
-            counts=np.array([1e8 * shares[text] for text in texts]),
-            model=target / "nets" / "spelling.npz",
-        )
-        groups = spelling_groups(lexicon, pl.Series(texts).is_in(listed.implode()).to_numpy())
+        share = np.array([shares[text] for text in texts])
+        lexicon = Lexicon.build(texts, field, counts=1e8 * share, model=target / "nets" / "spelling.npz")
+        is_listed = pl.Series(texts).is_in(listed.implode()).to_numpy()
+        groups = spelling_groups(lexicon, is_listed, well_known=share >= OWN_RIGHT)
         with replacing(target / "catalog" / f"spellings.{field}.parquet") as draft:
             groups.write_parquet(draft, compression_level=9, statistics=False)
 
