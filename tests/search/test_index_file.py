@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import byname
-from byname.searching import contents, storage
+from byname.searching import batches, contents, storage
 
 
 @pytest.fixture
@@ -116,3 +116,19 @@ def test_searching_an_index_loads_no_heavy_library(run, folder):
     )
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert not {"numba", "scipy", "sklearn", "pyarrow", "pandas"} & set(loaded.split())
+
+
+@pytest.mark.parametrize("size", [2, 5])
+def test_a_source_that_is_read_in_batches_gives_the_same_index(examples, monkeypatch, size):
+    lone = {"id": list("abcdefghijkl"), "name": ["Ann Lee", None, *["Tom Hale"] * 10]}
+    lone["death_place"] = [None] * 11 + ["Kent"]
+    files = [byname.read(examples / name) for name in ("census.csv", "baptisms.csv", "tree.ged")]
+    sources = [*files, byname.read(lone, name="lone")]
+    whole = byname.Index.build(sources)
+    monkeypatch.setattr(batches, "BATCH", size)
+    monkeypatch.setattr(batches, "SAMPLED", 1)
+    assert len(batches.in_batches(len, files[1].with_roles("all"))) > 1
+    cut, everyone = byname.Index.build(sources), range(len(whole))
+    assert cut.people(everyone).equals(whole.people(everyone))
+    queries = byname.Records.concat(sources).with_roles("all")
+    assert cut.search(queries).equals(whole.search(queries))

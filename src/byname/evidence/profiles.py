@@ -79,6 +79,10 @@ class Profiles:
         moved = {
             name: numbers(words, new[name]) for name, words in old.items() if not words.equals(new[name])
         }
+        return self.with_numbers(moved)
+
+    def with_numbers(self, moved: Mapping[str, Ids]) -> "Profiles":
+        """With each word's new number, for the vocabularies that have `moved`."""
         values = {
             name: one.renumbered(moved[one.vocabulary]) if one.vocabulary in moved else one
             for name, one in self.values.items()

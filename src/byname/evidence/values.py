@@ -67,7 +67,8 @@ class Values:
     @classmethod
     def concat(cls, each: Sequence["Values"]) -> "Values":
         """The profiles of `each`, one after another."""
-        start = np.concatenate([[0], *(np.diff(values.start) for values in each)]).cumsum(dtype=np.int32)
+        start = np.concatenate([[0], *(np.diff(values.start) for values in each)], dtype=np.int32)
+        start.cumsum(out=start)
         arrays = zip(*(values.arrays()[1:] for values in each), strict=True)
         return each[0]._with(start, *(np.concatenate(parts, -1) for parts in arrays))
 

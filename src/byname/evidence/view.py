@@ -47,8 +47,8 @@ class View:
 
     @cached_property
     def _by_kind(self) -> dict[str, pl.DataFrame]:
-        kinds = self.records.facts.partition_by("kind", as_dict=True)
-        return {str(kind): facts for (kind,), facts in kinds.items()}
+        facts = self.records.facts
+        return {kind: facts.filter(facts["kind"] == kind) for kind in facts["kind"].unique()}
 
     @cached_property
     def pieces(self) -> pl.DataFrame:

@@ -66,13 +66,13 @@ class Readings(NamedTuple):
         return Readings._make(array.take(ids, 0) for array in self)
 
 
-def plain_readings(texts: Sequence[str], field: str) -> Readings:
+def plain_readings(texts: Sequence[str], hashes: Hashes, field: str) -> Readings:
     """Names that stand for themselves alone."""
     share, female = shipped_shares(texts, field)
     shape = (len(texts), SLOTS)
     standard, kind = np.zeros(shape, np.uint64), np.zeros(shape, np.uint8)
     strength, standard_share = np.zeros(shape, np.float32), np.ones(shape, np.float32)
-    standard[:, 0], strength[:, 0], standard_share[:, 0] = hashes_of(texts), 1, share
+    standard[:, 0], strength[:, 0], standard_share[:, 0] = hashes, 1, share
     return Readings(standard, strength, standard_share, kind, share, female, np.zeros(len(texts), bool))
 
 
@@ -156,7 +156,7 @@ def derive_anchors(field: str, region: str | None = None, sex: str | None = None
         local=(pl.col("at_home") & (pl.col("kind") == "standard") & ~english & sexed_form).any(),
     )
     texts = names["text"].to_list()
-    readings = plain_readings(texts, field)
+    readings = plain_readings(texts, hashes_of(texts), field)
     # The counts of men and women are mostly American, but in France Jean is a man.
     readings.female[names["local"].to_numpy()] = np.nan
     mass, counted_women = names["mass"].to_numpy(), readings.female.copy()

@@ -15,7 +15,7 @@ from byname.arrays import Flags, Ids
 from byname.kernel import Array, Vectorized, as_places, choose, each
 from byname.nets import candidates
 from byname.nets.candidates import bits_at, unlikeness
-from byname.nets.spellings import ALPHABET, MAX_LETTERS, Bits, Hashes, Spellings, texts_of
+from byname.nets.spellings import ALPHABET, BATCH, MAX_LETTERS, Bits, Hashes, Spellings, texts_of
 
 # The most letters in a cue, the name's start and end among them.
 CUE = 4
@@ -52,6 +52,10 @@ def _sounds() -> dict[str, list[tuple[bytes, bytes]]]:
 
 
 def _cue_lines(names: Spellings) -> Ids:
+    if (count := len(names.length)) > BATCH:
+        return np.concatenate(
+            [_cue_lines(names.part(slice(at, at + BATCH))) for at in range(0, count, BATCH)]
+        )
     width = min(int(names.length.max(initial=0)) + 1, MAX_LETTERS - 1)
     letters = np.ascontiguousarray(names.letters[:, : width + CUE - 1].T).astype(np.uint16)
     pairs = (letters[:-1] * ALPHABET + letters[1:]).astype(np.int32)

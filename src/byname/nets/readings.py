@@ -105,7 +105,7 @@ def readings_of(
     composed: Flags,
 ) -> Readings:
     """The readings of any folded names, in the catalog or not; for those `composed`, through misspellings too."""
-    known, readings = anchors(field, region, sex), plain_readings(texts, field)
+    known, readings = anchors(field, region, sex), plain_readings(texts, spellings.hashes[:, 0], field)
     encoded = np.array(texts, TEXT)
     places = np.where(spellings.length > 1, find(known.text, encoded), -1)
     for array, listed in zip(readings, known.readings.take(places[places >= 0]), strict=True):

@@ -1,7 +1,9 @@
 """A vocabulary as arrays: each name's letters and outlines, in the form that the spelling model reads."""
 
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, reduce
+from itertools import groupby
+from operator import methodcaller
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +20,8 @@ MAX_TEXT = 32
 TEXT = np.dtype(f"S{MAX_TEXT}")
 # The blank, then a to z.
 ALPHABET = 27
+# Names are spelled out so many at a time, which keeps the work in the processor's cache.
+BATCH = 4096
 
 Letters = NDArray[np.uint8]
 Hashes = NDArray[Any]
@@ -38,18 +42,27 @@ _LETTER_BIT[0] = _PAIR_BIT[0] = 0
 
 
 @cache
-def _rewrites(outline: str) -> list[tuple[bytes, bytes]]:
-    return [
+def _rewrites(outline: str) -> list[Callable[[bytes], bytes]]:
+    """The outline's rules in order. Those that follow one another, and turn a letter into a letter, are one step."""
+    rules = [
         (letters.encode(), replacement.encode())
         for name, choices, replacement in data.rows("nets/outlines.tsv")
         if name == outline
         for letters in choices.split()
     ]
+    steps: list[Callable[[bytes], bytes]] = []
+    for single, run in groupby(rules, lambda rule: len(rule[0]) == len(rule[1]) == 1):
+        if single:
+            table = reduce(lambda letters, rule: letters.replace(*rule), run, bytes(range(256)))
+            steps.append(methodcaller("translate", table))
+        else:
+            steps += [methodcaller("replace", *rule) for rule in run]
+    return steps
 
 
 def _outline(names: bytes, outline: str) -> bytes:
-    for letters, replacement in _rewrites(outline):
-        names = names.replace(letters, replacement)
+    for rewrite in _rewrites(outline):
+        names = rewrite(names)
     characters = np.frombuffer(b" " + names, np.uint8)
     return bytes(characters[1:][characters[1:] != characters[:-1]])
 
@@ -107,6 +120,8 @@ class Spellings(NamedTuple):
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Spellings":
         """The arrays for folded names. Marks for unread letters are passed over."""
+        if len(texts) > BATCH:
+            return cls.concat([cls.of(texts[at : at + BATCH]) for at in range(0, len(texts), BATCH)])
         too_long = max(map(len, texts), default=0) > MAX_LETTERS
         names = _joined([text[:MAX_LETTERS] for text in texts] if too_long else texts)
         sounds = _outline(names, "sound")

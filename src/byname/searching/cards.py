@@ -1,8 +1,8 @@
 """What a result shows of each record, kept as bytes so that only the results are ever decoded."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import accumulate, chain
 
 import numpy as np
 import polars as pl
@@ -39,6 +39,41 @@ def cards_of(people: pl.DataFrame) -> Arrays:
             arrays[f"{column}.starts"] = _smallest(np.r_[0, sizes, 0].cumsum())
             arrays[f"{column}.bytes"] = np.frombuffer(texts.str.join("").cast(pl.Binary).item(), np.uint8)
     return arrays
+
+
+def joined_cards(batches: Sequence[Arrays]) -> Arrays:
+    """The cards of a source, from those of its batches."""
+    if len(batches) == 1:
+        return batches[0]
+    arrays = {}
+    for column in COLUMNS:
+        if any(f"{column}.bytes" in cards for cards in batches):
+            texts, starts, numbers = zip(*(_stored(cards, column) for cards in batches), strict=True)
+            arrays[f"{column}.bytes"] = np.concatenate(texts)
+            end = len(arrays[f"{column}.bytes"])
+            # An own column's texts are its rows, and the empty text comes only after the last.
+            kept = [own[: -2 if column in _OWN else -1] for own in starts]
+            arrays[f"{column}.starts"] = _running([*kept, np.zeros(2, np.uint8)], map(len, texts), end)
+            if column not in _OWN:
+                arrays[f"{column}.number"] = _running(numbers, map(len, kept), sum(map(len, kept)))
+    return arrays
+
+
+def _running(parts: Sequence[Ids], sizes: Iterable[int], total: int) -> Ids:
+    """The parts as one, each raised by the `sizes` of those before it."""
+    dtype = np.min_scalar_type(total)
+    raised = zip(parts, accumulate(sizes, initial=0), strict=False)
+    return np.concatenate([part.astype(dtype, copy=False) + dtype.type(before) for part, before in raised])
+
+
+def _stored(cards: Arrays, column: str) -> tuple[Ids, Ids, Ids]:
+    """A column's bytes, starts and numbers; those of empty cells if the cards lack it."""
+    size = len(cards["id.starts"]) - 2
+    return (
+        cards.get(f"{column}.bytes", np.zeros(0, np.uint8)),
+        cards.get(f"{column}.starts", np.zeros(2 + size * (column in _OWN), np.uint8)),
+        cards.get(f"{column}.number", np.zeros(size, np.uint8)),
+    )
 
 
 def _cells(cards: Arrays, column: str, rows: Ids) -> list[str | None]:

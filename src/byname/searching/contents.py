@@ -15,20 +15,23 @@ import numpy as np
 import polars as pl
 
 from byname.arrays import Ids
-from byname.cores import side_by_side
+from byname.cores import on_all_cores, release_memory, side_by_side
 from byname.evidence import collection as collections
-from byname.evidence.chance import Counts
+from byname.evidence.chance import Counts, add_tallies
+from byname.evidence.chance import Tally as Counted
 from byname.evidence.collection import Collection, tally_of, united
 from byname.evidence.forms import with_swaps
 from byname.evidence.hierarchy import Hierarchy, hierarchy_of, shares_of
-from byname.evidence.profiles import Profiles, Vocabularies
+from byname.evidence.profiles import Fields, Profiles, Vocabularies
+from byname.evidence.view import numbers
 from byname.files import PathLike
 from byname.nets import Lexicon
 from byname.nets.model import FIELDS
 from byname.nets.population import Tally
 from byname.nets.prepared import Arrays, checksum, sources_checksum
 from byname.records import Records
-from byname.searching.cards import cards_of
+from byname.searching.batches import in_batches
+from byname.searching.cards import cards_of, joined_cards
 from byname.searching.first_format import first_format_profiles
 from byname.searching.postings import Postings
 from byname.searching.sources import Source
@@ -43,13 +46,17 @@ def derivation() -> int:
     return checksum("nets/spelling.npz", "nets/*.tsv", start=sources_checksum() ^ _DERIVATION)
 
 
-class Indexed(NamedTuple):
-    """A source as an index holds it."""
+class Batch(NamedTuple):
+    """Some records as an index holds them."""
 
-    source: Source
     vocabularies: Vocabularies
     profiles: Profiles
     cards: Arrays
+
+
+class Indexed(NamedTuple):
+    source: Source
+    batch: Batch
 
 
 class Fresh(NamedTuple):
@@ -59,6 +66,45 @@ class Fresh(NamedTuple):
     @classmethod
     def of(cls, records: Records) -> "Fresh":
         return cls(Source.of(records.mentions["source"][records.chosen[0]], len(records)), records)
+
+
+def _read(records: Records) -> Batch:
+    profiles, vocabularies = collections.Source.of(records, searching=True)
+    return Batch(vocabularies, profiles, cards_of(records.people))
+
+
+def _renumber(batches: list[Batch], vocabularies: Vocabularies) -> list[Counted]:
+    """Put the batches into the numbers of these vocabularies, and count what each holds."""
+    moved: list[dict[str, Ids]] = [{} for _ in batches]
+    for name, words in vocabularies.items():
+        each = [batch.vocabularies.get(name, words.clear()) for batch in batches]
+        new = np.split(numbers(pl.concat(each), words), np.cumsum(list(map(len, each))))
+        for own, part in zip(moved, new, strict=False):
+            own[name] = part
+
+    def of_batch(at: int) -> Counted:
+        profiles = batches[at].profiles.with_numbers(moved[at])
+        batches[at] = Batch(vocabularies, profiles, batches[at].cards)
+        return tally_of(profiles, np.ones(profiles.size), searching=True)
+
+    return on_all_cores(of_batch, range(len(batches)))
+
+
+def _joined(batches: list[Batch]) -> Batch:
+    """It empties the list, and frees each field before it joins the next, so that few are held twice."""
+    if len(batches) == 1:
+        return batches.pop()
+    vocabularies, cards = batches[0].vocabularies, joined_cards([batch.cards for batch in batches])
+    each = [(batch.profiles.size, batch.profiles.values | batch.profiles.traits) for batch in batches]
+    batches.clear()
+    total, whole = sum(size for size, _ in each), Fields()
+    for name in dict.fromkeys(name for _, fields in each for name in fields):
+        release_memory(total)
+        one = Profiles.concat(
+            [Profiles.of(size, {name: fields.pop(name)} if name in fields else {}) for size, fields in each]
+        )
+        whole |= one.values | one.traits
+    return Batch(vocabularies, Profiles.of(total, whole), cards)
 
 
 def _bytes_of(words: pl.Series) -> Ids:
@@ -92,7 +138,7 @@ def _parts(
 ) -> list[Indexed]:
     ends, words = pairwise(accumulate((source.records for source in sources), initial=0)), dict(vocabularies)
     return [
-        Indexed(source, words, profiles.take(np.arange(first, end)), own)
+        Indexed(source, Batch(words, profiles.take(np.arange(first, end)), own))
         for source, own, (first, end) in zip(sources, cards, ends, strict=True)
     ]
 
@@ -112,36 +158,30 @@ class Contents:
 
     @classmethod
     def of(cls, parts: Sequence[Fresh | Indexed], model: PathLike | None) -> Self:
-        def to_find() -> tuple[Collection, Profiles]:
-            read = [
-                collections.Source.of(part.records, searching=True) if isinstance(part, Fresh) else part
-                for part in parts
-            ]
-            vocabularies = united([part.vocabularies for part in read])
-            each = [part.profiles.renumbered(part.vocabularies, vocabularies) for part in read]
-            whole = Profiles.concat(each)
-            collection = Collection.of(
-                vocabularies, [tally_of(whole, np.ones(whole.size), searching=True)], model
-            )
-            for lexicon in collection.lexicons.values():
-                lexicon.terms.count_abbreviations_in_full()
-            swapped = (
-                with_swaps(own, collection.lexicons) if isinstance(part, Fresh) else own
-                for part, own in zip(parts, each, strict=True)
-            )
-            return collection, Profiles.concat(list(swapped))
-
-        def to_show() -> list[Arrays]:
-            return [
-                cards_of(part.records.people) if isinstance(part, Fresh) else part.cards for part in parts
-            ]
-
-        found, cards = side_by_side(to_find, to_show)
-        collection, profiles = found
-        postings, _ = side_by_side(
-            lambda: Postings.of(profiles, *(collection.lexicons[field].terms.initial for field in FIELDS)),
-            lambda: [lexicon.arrays() for lexicon in collection.lexicons.values()],
+        read = [
+            in_batches(_read, part.records) if isinstance(part, Fresh) else [part.batch] for part in parts
+        ]
+        vocabularies = united([batch.vocabularies for batches in read for batch in batches])
+        tally = add_tallies([tally for batches in read for tally in _renumber(batches, vocabularies)])
+        collection, joined = side_by_side(
+            lambda: Collection.of(vocabularies, [tally], model), lambda: list(map(_joined, read))
         )
+        for lexicon in collection.lexicons.values():
+            lexicon.terms.count_abbreviations_in_full()
+
+        def posted() -> tuple[Profiles, Postings]:
+            swapped = [
+                with_swaps(own.profiles, collection.lexicons) if isinstance(part, Fresh) else own.profiles
+                for part, own in zip(parts, joined, strict=True)
+            ]
+            whole = Profiles.concat(swapped)
+            return whole, Postings.of(whole, *(collection.lexicons[field].terms.initial for field in FIELDS))
+
+        found, _ = side_by_side(
+            posted, lambda: [lexicon.arrays() for lexicon in collection.lexicons.values()]
+        )
+        profiles, postings = found
+        cards = [own.cards for own in joined]
         return cls([part.source for part in parts], profiles, cards, collection, postings)
 
     def parts(self) -> list[Indexed]:

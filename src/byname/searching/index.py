@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 
@@ -50,12 +51,13 @@ def _is_path(source: object) -> bool:
 
 
 def _by_source(records: Records) -> Iterator[Records]:
-    first = 0
-    for size in records.mentions["source"].gather(records.chosen).rle().struct.field("len"):
-        yield (
-            replace(records, selection=records.chosen.slice(first, size)) if size < len(records) else records
-        )
-        first += size
+    sources = records.mentions["source"]
+    if not (changes := sources.tail(-1) != sources.head(-1)).any():
+        yield from [records] if len(records) else []
+        return
+    cuts = records.chosen.search_sorted(changes.arg_true() + 1)
+    for first, end in pairwise(sorted({0, *cuts, len(records)})):
+        yield replace(records, selection=records.chosen[first:end])
 
 
 def _parts_of(source: Any, number: int) -> Iterable[Fresh | Indexed]:

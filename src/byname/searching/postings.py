@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from byname.arrays import Flags, Floats, Ids, distinct, pack, run_starts, spread, unpack
+from byname.arrays import Flags, Floats, Ids, pack, run_starts, spread, union, unpack
+from byname.cores import on_all_cores
 from byname.evidence.alignment import FIRST_DROPPED
 from byname.evidence.profiles import Profiles
 from byname.evidence.surnames import every_surname
@@ -12,6 +13,8 @@ from byname.evidence.values import Values
 
 # However much further evidence there is to weigh, a query looks at no more records than this, best names first.
 MOST_ROWS = 100_000
+# Records are entered so many at a time, which keeps the work in the processor's cache.
+BATCH = 1 << 16
 
 
 class Variants(NamedTuple):
@@ -21,18 +24,20 @@ class Variants(NamedTuple):
     weights: Floats
 
 
-def _entries(forms: Values | None, size: int, initial: Flags, *, given: bool) -> tuple[Ids, Ids]:
-    """Each record's count of entries, and the entries. A record without any has that of the missing name."""
-    missing = len(initial) * (1 + given)
+def _entries(forms: Values | None, rows: slice, initial: Flags, *, given: bool) -> tuple[Ids, Ids]:
+    """The entries of some rows, and each row's count of them. A row without any has that of the missing name."""
+    missing, size = len(initial) * (1 + given), rows.stop - rows.start
     if forms is None:
-        return np.ones(size, np.intp), np.full(size, missing)
-    terms = forms.parts.T
+        return np.full(size, missing), np.ones(size, np.intp)
+    start = forms.start[rows.start : rows.stop + 1]
+    terms = forms.parts[:, start[0] : start[-1]]
     listed = terms >= 0
     if given:
-        listed[:, 1:] &= ~initial[terms[:, 1:]]
-        terms = 2 * terms + np.minimum(np.arange(terms.shape[1], dtype=np.int32), 1)
-    counts = np.diff(np.append(0, np.cumsum(np.count_nonzero(listed, 1)))[forms.start])
-    return np.maximum(counts, 1), np.insert(terms[listed], np.cumsum(counts)[counts == 0], missing)
+        listed[1:] &= ~initial.take(terms[1:])
+        terms = 2 * terms + (np.arange(len(terms)) > 0)[:, None]
+    counts = np.diff(np.append(0, listed.sum(0, np.uint8).cumsum(dtype=np.intp)).take(start - start[0]))
+    entries = np.insert(terms.T[listed.T], np.cumsum(counts)[counts == 0], missing)
+    return entries, np.maximum(counts, 1)
 
 
 def _starts(groups: Ids, size: int) -> Ids:
@@ -58,14 +63,22 @@ class Postings(NamedTuple):
     @classmethod
     def of(cls, profiles: Profiles, given_initials: Flags, surname_initials: Flags) -> "Postings":
         """The flags say which names of each vocabulary are initials."""
-        size = profiles.size
-        many, given = _entries(profiles.values.get("given"), size, given_initials, given=True)
-        several, surname = _entries(every_surname(profiles), size, surname_initials, given=False)
-        rows: Ids = np.repeat(np.arange(size, dtype=np.int32), several)
-        counts, width = many[rows], 2 * len(given_initials) + 1
-        keys: Ids = np.repeat(surname.astype(np.int64) * width, counts)
-        keys += given[spread((np.cumsum(many) - many)[rows], counts)]
-        keys, rows = _sorted(keys, np.repeat(rows, counts), size)
+        size, width = profiles.size, 2 * len(given_initials) + 1
+        given_names, surnames = profiles.values.get("given"), every_surname(profiles)
+
+        def of_batch(first: int) -> tuple[Ids, Ids]:
+            """Each of a record's surnames with each of its given names, as one number, and the record."""
+            own = slice(first, min(first + BATCH, size))
+            given, many = _entries(given_names, own, given_initials, given=True)
+            surname, several = _entries(surnames, own, surname_initials, given=False)
+            rows = np.arange(len(several), dtype=np.int32).repeat(several)
+            counts = many.take(rows)
+            keys = (surname.astype(np.int64) * width).repeat(counts)
+            keys += given.take(spread((many.cumsum() - many).take(rows), counts))
+            return keys, (rows + first).repeat(counts)
+
+        batches = zip(*on_all_cores(of_batch, range(0, size + 1, BATCH)), strict=True)
+        keys, rows = _sorted(np.concatenate(next(batches)), np.concatenate(next(batches)), size)
         starts = run_starts(keys)
         surname, given = (part.astype(np.int32) for part in np.divmod(keys[starts], width))
         by_given = unpack(np.sort(pack(given, np.arange(len(given)))))[1].astype(np.int32)
@@ -143,10 +156,14 @@ class Postings(NamedTuple):
 
 
 def _sorted(keys: Ids, rows: Ids, size: int) -> tuple[Ids, Ids]:
-    """By key and then by row. Where both fit into one number, a plain sort is many times quicker."""
+    """By key and then by row; `keys` is used up. Where both fit into one number, a plain sort is many times quicker."""
     bits = size.bit_length()
     if int(keys.max(initial=0)).bit_length() + bits > 63:
         order = np.lexsort((rows, keys))
         return keys[order], rows[order]
-    both = distinct(keys << bits | rows)
-    return both >> bits, (both & (1 << bits) - 1).astype(np.int32)
+    keys <<= bits
+    keys |= rows
+    keys = union([keys])
+    rows = keys.astype(np.int32) & (1 << bits) - 1
+    keys >>= bits
+    return keys, rows
