@@ -65,7 +65,16 @@ class Profiles:
     def merged(self, groups: Ids, size: int) -> "Profiles":
         """A profile for each of `size` groups, which holds all that its members say."""
         traits = {name: Trait.of(size, groups, *one) for name, one in self.traits.items()}
-        return Profiles(size, {name: one.merged(groups, size) for name, one in self.values.items()}, traits)
+        # Most groups are one profile, which only moves. The others are merged, and for now stand after those.
+        several, source = np.bincount(groups, minlength=size) != 1, np.empty(size, np.intp)
+        members, count = np.flatnonzero(several.take(groups)), np.count_nonzero(several)
+        source[groups], source[several] = np.arange(self.size), self.size + np.arange(count)
+        joining = source.take(groups.take(members)) - self.size
+        values = {
+            name: Values.concat([one, one.take(members).merged(joining, count)]).take(source)
+            for name, one in self.values.items()
+        }
+        return Profiles(size, values, traits)
 
     def in_order(self) -> "Profiles":
         """With the values of relatives and events in an order that does not depend on how a file lists them."""

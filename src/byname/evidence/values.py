@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from byname.arrays import Flags, Floats, Ids, pack, run_starts, spread, spread_with_owners
+from byname.arrays import Flags, Floats, Ids, pack, run_starts, spread_with_owners
 from byname.nets.spellings import POWERS, Hashes
 
 # A profile's values past this many are not compared. Royal trees reach it, with a child's every name.
@@ -103,7 +103,7 @@ class Values:
     def take(self, rows: Ids) -> "Values":
         counts = self.counts(rows)
         start = np.append(0, counts.cumsum()).astype(np.int32)
-        return self._only(start, spread(self.start.take(rows), counts))
+        return self._only(start, spread_with_owners(self.start.take(rows), counts)[1])
 
     def where(self, kept: Flags) -> "Values":
         return self._only(
