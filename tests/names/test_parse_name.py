@@ -184,3 +184,44 @@ def test_decomposed_accents_read_like_composed_ones():
 def test_refuses_a_bad_request(text, options, message):
     with pytest.raises(BynameError, match=message):
         parse_name(text, **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "own", "husband"),
+    [
+        ("Kovács Jánosné", "married=kovacs", "János Kovács"),
+        ("Kovacs Janosne", "married=kovacs", "Janos Kovacs"),
+        ("Jánosné /Kovács/", "married=kovacs", "János Kovács"),
+        ("Jánosné Kovács", "married=kovacs", "János Kovács"),
+        ("Szentkirályi Ödönné", "married=szentkiralyi", "Ödön Szentkirályi"),
+        ("özv. Nagy Péterné szül. Szabó Mária", "given=maria married=nagy birth=szabo", "Péter Nagy"),
+        ("Tóth Pálné (Szabó Mária)", "given=maria married=toth birth=szabo", "Pál Tóth"),
+        ("Pálné Szabó Mária", "given=maria married=pal birth=szabo", None),
+        ("Mária /Kovácsné/", "given=maria married=kovacs", None),
+    ],
+)
+def test_a_hungarian_wife_bears_her_husbands_name(text, own, husband):
+    name = parse_name(text)
+    assert " ".join(f"{piece.role}={piece.text}" for piece in name.pieces) == own
+    assert [f"{his.given} {his.surname}" for _, his in name.relatives] == [husband] * bool(husband)
+    assert name.sex == "F"
+
+
+@pytest.mark.parametrize("text", ["René Chesné", "Dieudonné Tourné", "Josep Torné", "Simonne Sévigné"])
+def test_french_and_catalan_names_in_ne_are_no_wives(text):
+    name = parse_name(text)
+    assert (f"{name.given} {name.surname}", name.sex, name.relatives) == (text, None, ())
+
+
+@pytest.mark.parametrize(
+    ("text", "pieces"),
+    [
+        ("Jean Dupont né Martin", ["given", "surname", "birth"]),
+        ("Jean Roy puîné", ["given", "surname"]),
+        ("Nouveau-né Roy", ["surname"]),
+        # In old Portuguese registers the second may be a patronymic, but nothing in the name says so.
+        ("maria francisca", ["given", "given"]),
+    ],
+)
+def test_words_that_only_look_like_surnames(text, pieces):
+    assert [piece.role for piece in parse_name(text).pieces] == pieces

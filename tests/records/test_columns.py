@@ -247,7 +247,15 @@ def test_filling_down(saved):
     assert records.people["surname"].to_list() == ["Hale", "Hale", "Hale", "Do", "Do"]
     assert records.people["household"].to_list() == list("11122")
     assert records.table["Surname"][1] == "ditto"
-    assert "--fill" in read(path).notes[0]
+
+
+def test_a_ditto_mark_repeats_the_value_above_but_a_blank_does_not(table):
+    people = table(
+        'given,surname,born\nAl,ditto,\nTom,Hale,1840\nAnn,"""",do\nSue,,\nJo,do.,\nLan,Do,\n'
+    ).people
+    assert people["surname"].to_list() == [None, "Hale", "Hale", None, "Hale", "Do"]
+    assert people["birth_year"].to_list() == [None, 1840, 1840, None, None, None]
+    assert table("given,surname\nminh,tran\nlan,do\n").people["surname"].to_list() == ["tran", "do"]
 
 
 @pytest.mark.parametrize(

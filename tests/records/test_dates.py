@@ -223,9 +223,9 @@ def test_a_date_in_an_unknown_calendar_is_not_taken_for_gregorian():
     assert parse_date("@#DMAYAN@ 1300") is None
 
 
-def test_twelfths_that_a_spreadsheet_saved_as_a_date():
+def test_an_age_that_a_spreadsheet_saved_as_a_date_is_no_count_of_years():
     ages = parse_age_column(pl.Series(["6/12", "12-Jun", "Jun-12", "06-Dec", "3-Apr"]))
-    assert ages.rows() == [(182, 213)] * 4 + [(None, None)]
+    assert ages.rows() == [(182, 213)] + [(None, None)] * 4
 
 
 def test_doubt_after_an_age_widens_it():

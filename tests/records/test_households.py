@@ -55,7 +55,7 @@ def test_cells_given_only_on_a_households_first_line(table, facts):
         "Ely,1,High St,Tom Roe,Head\n,,,Ann Roe,Wife\n,2,,Bob Lee,Head\n,,,Sue Lee,Wife\n"
         "Soham,1,Mill Rd,Dan Fay,Head\n,,,Joe Fay,Son\n"
     )
-    assert records.people["household"].to_list() == ["1", "1", "2", "2", "1/2", "1/2"]
+    assert records.people["household"].to_list() == ["1/Ely", "1/Ely", "2/Ely", "2/Ely", "1/Soham", "1/Soham"]
     assert records.people["event_place"].to_list() == ["Ely"] * 4 + ["Soham"] * 2
     assert [street for _, street in facts(records, "residence", "value")] == ["High St"] * 2 + ["Mill Rd"] * 2
 
@@ -117,3 +117,20 @@ def test_a_households_number_that_comes_again_without_a_head(table, lines, spous
     ties = table(f"household,relationship,name\n{rows}").ties
     assert ties.filter(relation="spouse").height == spouses
     assert ("1 Wife,1 Son" in lines) == ((ties["mention"] < 6) == (ties["other"] < 6)).all()
+
+
+def test_a_small_district_starts_its_numbers_again(table, ties):
+    first = "".join(f"{number},Head,Tom Hale\n{number},Son,Joe Hale\n" for number in range(1, 60))
+    records = table(f"household,relationship,name\n{first}1,Head,Bob Lee\n2,Wife,Sue Roe\n3,Head,Dan Fay\n")
+    assert records.people["household"][-3:].to_list() == ["1/2", "2/2", "3/2"]
+    assert not ties(records, "spouse")
+
+
+@pytest.mark.parametrize("area", ["Enumeration District", "ED", "enumdist", "Parish"])
+def test_an_index_in_order_of_names_keeps_its_districts_apart(table, ties, area):
+    records = table(
+        f"{area},household,relationship,name\n"
+        "4,1,Wife,Ann Fay\n4,2,Son,Al Hale\n5,1,Head,Bob Lee\n4,2,Head,Jo Roe\n5,1,Son,Tim Wade\n"
+    )
+    assert not ties(records, "spouse")
+    assert ties(records, "child") == {("Jo", "Al"), ("Bob", "Tim")}

@@ -39,6 +39,12 @@ def test_freereg_baptisms(saved, facts, encoding):
     assert records.notes == []
 
 
+@pytest.mark.parametrize("title", ["Baptisms at Elmby", "Baptisms,1701 to 1812", ",,Elmby,,,"])
+def test_a_title_below_freeregs_preamble_is_no_entry(table, title):
+    records = table(freereg("BAPTISMS", title, "", "KEN,Elmby,St Mary,1,,3 May 1701,Ann,F,John,,HALE,,,,"))
+    assert (records.people["name"].to_list(), records.notes) == (["Ann HALE"], [])
+
+
 def test_freereg_marriages(table, cast, facts):
     row = (
         "KEN,Elmby,,,1850,Tom,ROE,25,Ely,widower,smith,,Ann,HALE,22,,,,,John,ROE,,Bob,HALE,,Sam,LEE,Sue,FAY,"

@@ -136,6 +136,13 @@ def cell(text):
     return f'<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>'
 
 
+def test_a_cell_merged_over_a_family_in_libreoffice_is_everyones(saved):
+    merged = cell("Hale").replace("<table:table-cell", '<table:table-cell table:number-rows-spanned="2"')
+    rows = [cell("Tom") + merged, cell("Ann") + "<table:covered-table-cell/>", cell("Sue")]
+    path = saved(ods("".join(f"<table:table-row>{row}</table:table-row>" for row in rows)), "family.ods")
+    assert read(path).people["surname"].to_list() == ["Hale", "Hale", None]
+
+
 def test_stray_cells_take_no_room(saved, monkeypatch):
     import python_calamine
 

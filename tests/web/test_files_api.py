@@ -100,7 +100,6 @@ def test_each_sheet_of_people_is_opened(serve, folder):
     [
         ("John,Hale,1840\nMary,Lee,1841\nTom,Bell,1850\n", "say what the columns hold"),
         ("name,age\nAnn Lee,4\n", "give a value for the whole file"),
-        ("given,surname\nAnn,Lee\nTom,ditto\n", "fill the column down"),
         ("id,name\n1,Ann Lee\n1,Tom Bell\n", "say what the columns hold"),
     ],
 )

@@ -4,9 +4,10 @@ The steps, a module each: find phrases and brackets (`words`); cut at markers (`
 suffixes (`affixes`); join particles (`units`); tell given names from surnames (`order`); give `roles`.
 """
 
+from dataclasses import replace
 from functools import lru_cache
 
-from byname.names.affixes import mark_placeholders, strip_segment
+from byname.names.affixes import is_affix, mark_placeholders, strip_segment
 from byname.names.clauses import Clause, split_clauses
 from byname.names.layout import Layout
 from byname.names.order import assign_fields, assign_open_fields
@@ -26,6 +27,8 @@ def _person(words: list[Word], languages: frozenset[str]) -> Layout:
     if all(word.is_name and not word.entries for word in words):
         layout.units = _arranged(units_of(words), layout, languages)
         return layout
+    if (at := next((at for at, word in enumerate(words) if at and word.kind == "wife"), None)) is not None:
+        return _hungarian_wife(words[:at], words[at + 1 :], languages)
     head, clauses = split_clauses(words)
     layout.sexes.update(clause.marker.sex for clause in clauses)
     surnames = [unit for clause in clauses for unit in _clause(clause, layout, languages)]
@@ -36,6 +39,42 @@ def _person(words: list[Word], languages: frozenset[str]) -> Layout:
     if not any(unit.field == "surname" and unit.parts for unit in layout.units):
         # "Henry II, King of England" is Henry of England as well.
         layout.units += layout.realms[:1]
+    return layout
+
+
+def _hungarian_wife(before: list[Word], after: list[Word], languages: frozenset[str]) -> Layout:
+    """Her husband's name and -né, and then perhaps her own, surname first: "Kovács Jánosné Szabó Mária"."""
+    last = before[-1]
+    before = [word for word in before[:-1] if word.kind != ","]
+    after = [inner for word in after for inner in word.inside or [word]]
+    after = [word for word in after if word.kind not in (",", "wife") and word.role("markers") != "birth"]
+    # Other columns, or the other side of a slash, hold her own names: "Mária /Kovácsné/".
+    elsewhere = [word for word in before if last.zone == "surname" and word.zone == "given"]
+    his = [word for word in before if word not in elsewhere]
+    # After a surname, the word with the ending is his given name.
+    is_given = any(word.is_name and not is_affix(word) for word in his)
+    if not is_given and last.sex == "M" and last.given_odds > 0:
+        # "Jánosné Kovács" is in the western order, and in "Pálné Szabó Mária" Pál is a surname.
+        is_given = last.zone == "given" or (last.zone is None and len(after) <= 1)
+        if is_given and after and after[0].zone != "given":
+            his, after = [*his, after[0]], after[1:]
+    _set_zone([*his, last], "surname")
+    layout = _person(his if is_given else [*his, last], languages)
+    surnames = [unit for unit in layout.units if unit.role in ("surname", "married")]
+    if is_given:
+        last.zone = "given"
+        husband = _person([last], languages)
+        husband.units += [replace(unit, role="surname") for unit in surnames]
+        husband.sexes = {"M"}
+        layout.relatives.append(("spouse", husband))
+    if len(after) > 1:
+        _set_zone(after, None)
+    own = _person([*elsewhere, *after], languages | {"hu"})
+    for units, role in ((surnames, "married"), (own.units, "birth")):
+        for unit in units:
+            unit.role = role if unit.role == "surname" else unit.role
+    layout.units += own.units
+    layout.sexes = {"F"}
     return layout
 
 

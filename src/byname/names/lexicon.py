@@ -103,6 +103,14 @@ def cues() -> dict[str, Entry]:
 
 
 @cache
+def hungarian_wives() -> frozenset[str]:
+    """Such as "péterné", the wife of Péter, in lower case."""
+    return frozenset(
+        name.lower() + ending for ending, names in rows("names/husbands.tsv") for name in names.split()
+    )
+
+
+@cache
 def relation_keys() -> frozenset[str]:
     """The first words of the titles and markers after which a relative may be named."""
     return frozenset(

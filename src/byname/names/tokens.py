@@ -53,6 +53,8 @@ _UNREAD = re.compile(rf"(\*+|\.{{3,}}|…|-{{2,}}|—+)|(_|\?(?=\?*{_LETTER})|(?
 _NUMBER = re.compile(r"\W*\d+(st|nd|rd|th|d|er|e)?[\W\d]*", re.IGNORECASE)
 # The marks that part the words of a foreign name in Chinese and Japanese.
 _BETWEEN_NAMES = re.compile("[・·‧•＝゠]")
+# Spellings that French, Catalan and Spanish names in -né never have.
+_HUNGARIAN = re.compile("[áíóöőúű]|cs|gy|sz|zs")
 _DOTTED = re.compile(r"[^.]*\.+|[^.]+")
 _PARTICLE_END = re.compile(rf"[{_APOSTROPHES}]|(?<=[a-z])(?=[A-Z])")
 
@@ -60,7 +62,7 @@ _PARTICLE_END = re.compile(rf"[{_APOSTROPHES}]|(?<=[a-z])(?=[A-Z])")
 class Shape(NamedTuple):
     """What the grammar needs to know about a token."""
 
-    kind: str  # word, initial, number, gap (no letters: "?", "___"), or a punctuation mark
+    kind: str  # word, initial, number, gap (no letters: "?", "___"), wife (Hungarian -né), or a punctuation mark
     glue: str = " "  # what stands before it: a space, a hyphen or nothing
     key: str = ""  # set only if a word list holds it
     case: str = ""  # upper, lower, title; empty for a capital initial and for scripts without case
@@ -174,6 +176,8 @@ def _cjk_pattern() -> re.Pattern[str]:
 def _words(written: str, glue: str) -> list[Token]:
     """One token, except in the scripts that leave no space after the surname: there, one a character."""
     script = "latin" if written.isascii() else lexicon.script_of(written)
+    if script == "latin" and _is_hungarian_wife(written):
+        return [_word(written[:-2], glue, script), Token(Shape("wife", ""), written[-2:])]
     if script != "cjk":
         return [_word(written, glue, script)] if fold(written) else []
     words = list(filter(fold, _BETWEEN_NAMES.split(written)))
@@ -186,6 +190,12 @@ def _words(written: str, glue: str) -> list[Token]:
         return [_word(word, " " if i else glue, "other") for i, word in enumerate(words)]
     characters = filter(fold, _cjk_pattern().findall(written))
     return [_word(character, "" if i else glue, script, i == 0) for i, character in enumerate(characters)]
+
+
+def _is_hungarian_wife(written: str) -> bool:
+    """Whether a word is a husband's name and -né, as in Jánosné and Kovácsné, and no name such as Dieudonné."""
+    word = written.lower()
+    return word in lexicon.hungarian_wives() or (word.endswith("né") and bool(_HUNGARIAN.search(word)))
 
 
 def _word(written: str, glue: str, script: str, is_first: bool = False) -> Token:

@@ -85,7 +85,7 @@ def tokenize_column(names: pl.Series) -> Tokens:
 def _steps() -> list[dict[str, pl.Expr]]:
     """From a `chunk` to its `kind`, a number that only plain chunks with the same traits share."""
     chunk, word, text = pl.col("chunk"), pl.col("word"), pl.col("text")
-    listed = pl.Series([*lexicon.listed_keys(), *lexicon.cues()]).implode()
+    listed = pl.Series([*lexicon.listed_keys(), *lexicon.cues(), *lexicon.hungarian_wives()]).implode()
     is_plain = (
         chunk.str.contains("^/?(?:[A-Za-z][a-z]+|[A-Z]{2,})/?$")
         & ~text.is_in(listed)

@@ -73,7 +73,7 @@ def is_placeholder(word: Word) -> bool:
 
 def needs_frequencies(shape: Shape) -> bool:
     """Whether a token, with others beside it, may bring a relative into a cell whose field is known."""
-    return shape.kind == "word" and shape.key in lexicon.relation_keys()
+    return shape.kind == "wife" or (shape.kind == "word" and shape.key in lexicon.relation_keys())
 
 
 def words_of(pattern: Pattern, zone: str | None) -> list[Word]:

@@ -17,6 +17,23 @@ EVENT_TYPES = ("birth", "baptism", "marriage", "death", "burial", "census")
 _STATUS_LETTERS = {"m": "married", "u": "single", "w": "widowed", "d": "divorced"}
 # Within a longer remark, a shorter word is too easily something else.
 SHORTEST_WORD = 4
+# Of the words for "the same as above", those that are never anything else.
+_DITTO_MARKS = (
+    '"',
+    "''",
+    "”",
+    "„",
+    "〃",
+    '-"-',
+    "do",
+    "do.",
+    "Do.",
+    "-do-",
+    "ditto",
+    "Ditto",
+    "DITTO",
+    "idem",
+)
 
 
 def word_key(word: str) -> str:
@@ -131,6 +148,16 @@ def filled_down(cells: pl.Series) -> pl.Series:
     return cells.set(cells.is_in(marks).fill_null(False), None).fill_null(strategy="forward")
 
 
-def ditto_count(cells: pl.Series) -> int:
-    """How many cells plainly say "the same as above"."""
-    return int(cells.is_in(['"', "''", "〃", "do", "do.", "Do.", "ditto", "Ditto", "DITTO", "idem"]).sum())
+def ditto_marks(cells: pl.Series) -> list[str]:
+    """The marks that plainly say "the same as above", if the column has any. In lower case Do is a surname."""
+    if not cells.is_in(_DITTO_MARKS).any():
+        return []
+    return [mark for mark in _DITTO_MARKS if mark != "do" or cells.str.contains(r"[\p{Lu}0-9]").any()]
+
+
+def without_dittos(cells: pl.Series) -> pl.Series:
+    """The cells, with each ditto mark replaced by the last value above it. Blank cells stay blank."""
+    if not (marks := inferred(("ditto", cells.name), ditto_marks(cells))):
+        return cells
+    is_mark = cells.is_in(marks).fill_null(False)
+    return cells.set(is_mark, None).fill_null(strategy="forward").zip_with(is_mark, cells)

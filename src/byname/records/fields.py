@@ -31,7 +31,7 @@ PERSON_PARTS = (
     *(f"{event}_{part}" for event in TABLE_EVENTS for part in (*DATE_PARTS, *PLACE_PARTS)),
 )
 # What a row has once. "event" is the type of its event.
-ENTRY_PARTS = ("id", "uid", "household", "relationship", "event")
+ENTRY_PARTS = ("id", "uid", "household", "enumeration_district", "relationship", "event")
 # The columns that serve as the id if they never repeat, the likelier first: "customer_id", then "No.".
 ID_CANDIDATES = ("key", "number")
 

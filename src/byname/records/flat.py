@@ -8,7 +8,7 @@ import polars as pl
 from byname.cores import column_by_column
 from byname.errors import BynameError
 from byname.records.assembling import assemble
-from byname.records.cell_words import ditto_count, filled_down
+from byname.records.cell_words import filled_down, without_dittos
 from byname.records.cells import as_text, cleaned_column, trimmed_column
 from byname.records.fields import ID_CANDIDATES, MAIN_PARTS, Parts, split_field
 from byname.records.flat_mentions import found_in
@@ -66,7 +66,7 @@ def table_records(
 def _field_cells(
     table: Table, chosen: Choice, fill: Sequence[Column], source: str
 ) -> dict[str, list[pl.Series]]:
-    """The trimmed text of each field's columns, filled down where the user asks."""
+    """The trimmed text of each field's columns, without ditto marks, and filled down where the user asks."""
     filling = {at for column in fill for at in (chosen.get(str(column)) or [locate(column, table, source)])}
     used = sorted({at for positions in chosen.values() for at in positions})
     ids = {at for field in ("id", *ID_CANDIDATES) for at in chosen.get(field, [])}
@@ -78,11 +78,5 @@ def _field_cells(
         return trimmed_column(column) if at in ids else cleaned_column(column)
 
     cells = dict(zip(used, column_by_column(read, used, table.frame.height), strict=True))
-    for at in chosen.get("surname", []) + chosen.get("birth_place", []):
-        if at not in filling and (count := ditto_count(cells[at])):
-            header = cells[at].name
-            table.notes.append(
-                f'{source}: "{header}" has {counted(count, "ditto mark")}. '
-                f'Add --fill "{header}" to copy values down.'
-            )
+    cells = {at: column if at in ids else without_dittos(column) for at, column in cells.items()}
     return {field: [cells[at] for at in positions] for field, positions in chosen.items()}

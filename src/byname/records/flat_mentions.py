@@ -7,6 +7,7 @@ from byname.records.cells import first_known, joined
 from byname.records.facts import facts_of, stated
 from byname.records.fields import Parts
 from byname.records.flat_events import (
+    Event,
     entry_event,
     entry_events,
     read_events,
@@ -52,7 +53,7 @@ def found_in(
     entries = entries.hstack([column for frame in entry if frame is not None for column in frame])
     if "household" in shared:
         entries = entries.with_columns(
-            household=_households(shared, entry.dates if register == "census" else None)
+            household=_households(shared, entry if register == "census" else Event())
         )
     ties, facts = role_ties(people, principals), [FACTS.to_frame()]
     tell_sexes(people, source, notes)
@@ -82,12 +83,17 @@ def found_in(
     return Found(entries, mentions, pieces, pl.concat(facts), both_ways(pl.concat(ties), mentions["sex"]))
 
 
-def _households(shared: Parts, census_dates: pl.DataFrame | None) -> pl.Series:
-    """Each entry's household. One file may hold several censuses, which each number theirs from 1."""
+def _households(shared: Parts, census: Event) -> pl.Series:
+    """Each entry's household. One file may hold several censuses or districts, which each number theirs from 1."""
     households = joined(shared["household"], "/")
-    if census_dates is None or not inferred("censuses", census_dates["year"].drop_nulls().n_unique() > 1):
-        return households
-    return first_known([households + "/" + census_dates["year"].cast(pl.String), households])
+    if census.dates is not None and inferred("censuses", census.dates["year"].drop_nulls().n_unique() > 1):
+        households = first_known([households + "/" + census.dates["year"].cast(pl.String), households])
+    areas = [] if census.places is None else [census.places["place"]]
+    for area in (*areas, *shared.get("enumeration_district", [])):
+        known = pl.DataFrame({"household": households, "area": area}).drop_nulls()
+        if inferred("numbered by area", known.n_unique() > known["household"].n_unique()):
+            households = first_known([households + "/" + area, households])
+    return households
 
 
 def _with_parents_share(parts: dict[str, Parts], roles: list[str]) -> dict[str, Parts]:

@@ -30,14 +30,15 @@ def find_preamble(head: list[list[str]]) -> Preamble | None:
     start = next((at for at, cell in enumerate(firsts) if _FIRST_CELL.match(cell)), None)
     if start is None or (register := "".join(head[start][4:5]).strip().upper()[:2]) not in _REGISTERS:
         return None
-    filled = [at for at in range(start, len(head)) if any(cell.strip() for cell in head[at])]
-    below = next((at for at in filled if not firsts[at].startswith(("+", "#"))), len(head))
+    # A title has a cell or two; an entry has at least its county, its place and a date or a name.
+    wide = (at for at in range(start, len(head)) if sum(bool(cell.strip()) for cell in head[at]) > 2)
+    below = next((at for at in wide if not firsts[at].startswith(("+", "#"))), len(head))
     fields = {name: field for name, field, *_ in _table()}
     if below < len(head) and sum(cell.strip().lower() in fields for cell in head[below]) > 2:
         return Preamble(below, [cell.strip().lower() for cell in head[below]], fields)
     places = {name: columns[_REGISTERS.index(register)] for name, _, *columns in _table()}
     headers = sorted((name for name in places if places[name]), key=lambda name: int(places[name]))
-    return Preamble(max(at for at in filled if at < below), headers, fields)
+    return Preamble(below - 1, headers, fields)
 
 
 def declared_encoding(data: bytes) -> str | None:

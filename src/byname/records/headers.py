@@ -105,8 +105,10 @@ def understand(header: str) -> Header | None:
     exact = "unknown" not in meanings
     if "relationship" in meanings:
         return Header(SELF, "relationship", exact)
+    if set(meanings) - {"number"} == {"enumeration_district"}:
+        return Header(SELF, "enumeration_district", True)
     role, rest = _role(meanings, is_english=not _english().isdisjoint(_words(header)))
-    if role is None or "other" in rest:
+    if role is None or rest & {"other", "enumeration_district"}:
         return None
     part = _part(rest - {"self", "unknown"}, role, exact)
     if part is None and exact and rest <= {"self"} and (rest or role != SELF):

@@ -107,7 +107,7 @@ def with_household_cells(parts: Parts) -> Parts:
     run = (first_known(numbers).is_not_null() if numbers else is_head).cum_sum()
 
     def filled(part: str, cells: pl.Series) -> pl.Series:
-        if part.startswith("event_") or part == "household":
+        if part.startswith("event_") or part in ("household", "enumeration_district"):
             return cells.fill_null(strategy="forward") if is_sparse(cells) else cells
         if part in ("residence", "street", "house_number") and is_sparse(cells):
             return cells.to_frame().select(pl.first().forward_fill().over(pl.lit(run))).to_series()
@@ -118,7 +118,8 @@ def with_household_cells(parts: Parts) -> Parts:
 
 def told_apart(households: pl.Series, relationships: pl.DataFrame) -> pl.Series:
     """Households' numbers start again in each district. Where their lines stand together, a number that
-    comes again is another household's: 12, 12/2. In a single district it takes a second head or wife to show that."""
+    comes again is another household's: 12, 12/2. In a single district it takes a second head or wife to show
+    that, in the household itself or in its neighbour."""
     household, is_head = pl.col("household"), pl.col("relationship").eq_missing("head")
     lines = relationships.with_columns(household=households)
     lines = lines.with_columns(run=household.forward_fill().rle_id()).with_columns(
@@ -134,6 +135,10 @@ def told_apart(households: pl.Series, relationships: pl.DataFrame) -> pl.Series:
     several_districts = inferred("districts", heads.n_unique() < (1 - MOST_REPEATED_NUMBERS) * len(heads))
     openers = [is_first] if several_districts else [is_first & pl.col(has) for has in ("headed", "wedded")]
     turn = pl.max_horizontal(opens.cum_sum().over(household) for opens in openers)
+    # A small district repeats few numbers, but one after another.
+    again = lines.select(turn.filter(is_first) > 1).to_series()
+    beside = (again.shift(1) | again.shift(-1)).fill_null(False).gather(lines["run"])
+    turn = pl.when(beside).then(is_first.cum_sum().over(household)).otherwise(turn)
     return lines.select(
         pl.when(turn > 1).then(household + "/" + turn.cast(pl.String)).otherwise(household)
     ).to_series()

@@ -8,7 +8,7 @@ import io
 import re
 import zipfile
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import accumulate, pairwise
 
 import polars as pl
@@ -24,11 +24,15 @@ MOST_CELLS_FOR_ONE = 100
 # No table has so many empty rows or columns within it or before it.
 WIDEST_GAP = 50
 
+# The row and column of the first cell of a range, and those of its last.
+Corners = tuple[tuple[int, int], tuple[int, int]]
+
 _REFERENCE = rb"""\b(r|ref)=(["'])([A-Za-z]{0,3})([0-9]{1,9})(?::([A-Za-z]{1,3})([0-9]{1,9}))?\2"""
 _FILLED_CELL = r"""<(?:\w+:)?c\s[^>]*?\br=["'][A-Za-z]{1,3}[0-9]{1,9}["'](?:[^>]*[^>/])?>"""
 _EMPTY_CELL = re.compile(rb"<(?:\w+:)?c\s[^<>]*/>")
 _ODS_TAG = re.compile(rb"<(/?)[\w.-]+:(table|table-row|table-cell|covered-table-cell|s)\b(?!-)([^<>]*)>")
 _REPEATS = re.compile(rb"""(?:-repeated|:c)\s*=\s*["']\+?([0-9]{1,18})""")
+_SPANNED = re.compile(rb"""rows-spanned\s*=\s*["']\+?([0-9]{1,9})""")
 
 
 def with_small_grids(data: bytes, source: str) -> bytes:
@@ -144,3 +148,21 @@ def _narrowed_ods(content: bytes, source: str) -> bytes:
     edges = [0, *(edge for span in sorted(gap.span(1) for gap in long_gaps) for edge in span), len(content)]
     kept = [content[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     return (b"%d" % WIDEST_GAP).join(kept) if long_gaps else content
+
+
+def merged_in_ods(content: bytes, sheet: int) -> Iterator[Corners]:
+    """The top and bottom of each cell that spans rows, in the sheet of this number. Calamine does not tell them."""
+    number, row, column, repeated = -1, 0, 0, 0
+    for tag in _ODS_TAG.finditer(content) if _SPANNED.search(content) else ():
+        closes, name, attributes = tag.groups()
+        times = int(repeats[1]) if (repeats := _REPEATS.search(attributes)) else 1
+        if closes or name == b"s":
+            continue
+        if name == b"table":
+            number, row, repeated = number + 1, 0, 0
+        elif name == b"table-row":
+            row, column, repeated = row + repeated, 0, times
+        else:
+            if number == sheet and (spanned := _SPANNED.search(attributes)):
+                yield (row, column), (row + int(spanned[1]) - 1, column)
+            column += times

@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
@@ -22,7 +23,7 @@ from byname.records.layout import (
     find_top,
     table_from,
 )
-from byname.records.sheet_grids import WIDEST_GAP, repacked, with_small_grids
+from byname.records.sheet_grids import WIDEST_GAP, Corners, merged_in_ods, repacked, with_small_grids
 
 # Calamine gives a date before 1900, which is a negative number of days, as this time of day.
 _MIDNIGHT = "00:00:00"
@@ -66,8 +67,13 @@ def read_workbook(data: bytes, wanted: Wanted, source: str) -> Table:
     head = rows[wanted.skip :][:HEAD_ROWS]
     width = _before_gap(head)
     top = find_top([row[:width] for row in head], wanted)
-    if not is_ods:
-        _fill_merged(rows, sheets[name], first=wanted.skip + top.rows)
+    if is_ods:
+        merged = merged_in_ods(
+            zipfile.ZipFile(io.BytesIO(data)).read("content.xml"), book.sheet_names.index(name)
+        )
+    _fill_merged(
+        rows, merged if is_ods else sheets[name].merged_cell_ranges or (), first=wanted.skip + top.rows
+    )
     below = rows[wanted.skip + top.rows :]
     body = pl.DataFrame(
         [pl.Series(str(x), [row[x] or None for row in below], pl.String) for x in range(width)]
@@ -129,9 +135,9 @@ def _rows(sheet: Any, count: int | None = None) -> list[list[str]]:
     return [[cell if type(cell) is str else _text(cell) for cell in row] for row in rows]
 
 
-def _fill_merged(rows: list[list[str]], sheet: Any, *, first: int) -> None:
+def _fill_merged(rows: list[list[str]], ranges: Iterable[Corners], *, first: int) -> None:
     """A cell that is merged down over several people, as a family's surname may be, is each one's."""
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in ranges:
         if first <= top < len(rows) and left < len(rows[top]):
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]

@@ -8,7 +8,6 @@ _REMEDIES = {
     "--skip": "choose the header row",
     "--column": "say what the columns hold",
     "--set": "give a value for the whole file",
-    "--fill": "fill the column down",
     "--sheet": "choose the sheet",
     "--encoding": "choose the encoding",
 }

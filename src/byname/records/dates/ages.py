@@ -21,7 +21,8 @@ _AMOUNT = re.compile(r"(\d+(?:[.,]\d+)?)(?: ?/ ?(\d+))?[ -]*([a-z]*)")
 _RANGE = re.compile(r"(\d+) ?(?:-|to|or|bis|a) ?(\d+) ?([a-z]*)\.?")
 # What stands before a number that is no age: a spreadsheet's error (#DIV/0!), or a page or entry of the source.
 _NO_AGE = re.compile(r"#|(?:see )?(?:pp?|pg|page|fol|folio|no|nr)\b")
-_AS_DATE = re.compile(r"(\d\d?)[ ./-]+([a-z]{3,})\.?|([a-z]{3,})[ ./-]+(\d\d?)")
+# What a spreadsheet makes of 6/12: 12-Jun, Jun-12.
+_AS_DATE = re.compile(r"\d\d?[ ./-]+([a-z]{3,})\.?|([a-z]{3,})[ ./-]+\d\d?")
 
 Age = tuple[int, int | None]
 
@@ -64,8 +65,8 @@ def _parse_age(text: str) -> Age | None:
     text = plain(text.replace("½", " 1/2").replace("¼", " 1/4").replace("¾", " 3/4")).strip()
     if len(text) > LONGEST_DATE or text.startswith("-"):
         return None
-    if (dated := _AS_DATE.fullmatch(text)) and (word := dated[2] or dated[3]) in months() and not _unit(word):
-        return _twelfths(int(dated[1] or dated[4]), months()[word][1])
+    if (dated := _AS_DATE.fullmatch(text)) and (word := dated[1] or dated[2]) in months() and not _unit(word):
+        return None
     digit = re.search(r"\d", text)
     if not digit:
         words = [letters(text), *re.findall("[a-z]+", text)[:1]]
@@ -89,11 +90,6 @@ def _parse_age(text: str) -> Age | None:
         margin = MARGINS["about"].years * min(below - least, YEAR)
         return _whole_days(least - margin, below + margin)
     return _whole_days(least, below)
-
-
-def _twelfths(number: int, month: int) -> Age | None:
-    """An age of 6/12 that a spreadsheet took for a date: 12-Jun, Jun-12 or, where days come first, 06-Dec."""
-    return _parse_age(f"{min(number, month)}/12") if max(number, month) == 12 else None
 
 
 def _unit(word: str) -> float | None:
