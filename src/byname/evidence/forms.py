@@ -144,10 +144,8 @@ def _in_other_field(profiles: Profiles, lexicons: Mapping[str, Lexicon]) -> Iter
 
 def _lone(profiles: Profiles) -> tuple[list[Flags], Flags]:
     """Which records have a name in each field; and which have only one, nor a married name."""
-    values = profiles.values
-    named = [values[field].first() >= 0 for field in FIELDS]
-    lone = ~(named[0] & named[1])
-    return named, lone & (values["married surname"].first() < 0) if "married surname" in values else lone
+    named = [profiles.first(field) >= 0 for field in FIELDS]
+    return named, ~(named[0] & named[1]) & (profiles.first("married surname") < 0)
 
 
 def lone_ratios(profiles: Profiles, lexicons: Mapping[str, Lexicon]) -> list[Floats]:

@@ -130,10 +130,8 @@ class Pairs:
 
     def trait(self, name: str, nothing: float) -> tuple[Floats, Floats]:
         """The numbers on each side; `nothing` on a side that lacks the trait."""
-        left, right = (
-            self.evidence.left.profiles.traits.get(name),
-            self.evidence.right.profiles.traits.get(name),
-        )
+        left = self.evidence.left.profiles.traits.get(name)
+        right = self.evidence.right.profiles.traits.get(name)
         return (
             np.full(len(self), nothing, np.float32) if left is None else left.numbers.take(self.a),
             np.full(len(self), nothing, np.float32) if right is None else right.numbers.take(self.b),

@@ -58,6 +58,14 @@ class Profiles:
         traits = {name: one for name, one in fields.items() if isinstance(one, Trait) and one.says_anything()}
         return cls(size, values, traits)
 
+    def total(self, trait: str) -> Floats:
+        """Each profile's number for a trait that adds up; 0 if no record gives it."""
+        return self.traits[trait].numbers if trait in self.traits else np.zeros(self.size, np.float32)
+
+    def first(self, field: str) -> Ids:
+        """Each profile's first value in a field; -1 where it has none."""
+        return self.values[field].first() if field in self.values else np.full(self.size, -1)
+
     def take(self, rows: Ids) -> "Profiles":
         traits = {name: Trait(one.numbers.take(rows), one.merging) for name, one in self.traits.items()}
         return Profiles(len(rows), {name: one.take(rows) for name, one in self.values.items()}, traits)
@@ -67,7 +75,7 @@ class Profiles:
         traits = {name: Trait.of(size, groups, *one) for name, one in self.traits.items()}
         # Most groups are one profile, which only moves. The others are merged, and for now stand after those.
         several, source = np.bincount(groups, minlength=size) != 1, np.empty(size, np.intp)
-        members, count = np.flatnonzero(several.take(groups)), np.count_nonzero(several)
+        members, count = np.flatnonzero(several.take(groups)), int(several.sum())
         source[groups], source[several] = np.arange(self.size), self.size + np.arange(count)
         joining = source.take(groups.take(members)) - self.size
         values = {

@@ -234,13 +234,12 @@ def pairs_along(
 
     def followed(branch: _Branch) -> Ids:
         pairs, branches = step(branch)
-        return union([pairs, *map(followed, branches)])
+        # Most plans start from the surname, so the cores are shared again after the first step.
+        found = [pairs, *(map if branch.done else on_all_cores)(followed, branches)]
+        del pairs, branches
+        return union(found)
 
-    firsts = on_all_cores(step, roots)
-    found = on_all_cores(followed, [branch for _, branches in firsts for branch in branches])
-    found += [pairs for pairs, _ in firsts]
-    del firsts
-    return union(found)
+    return union(on_all_cores(followed, roots))
 
 
 def candidate_pairs(left: Tokens, right: Tokens, sizes: tuple[int, int], *, within: bool) -> Ids:

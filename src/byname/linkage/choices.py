@@ -94,7 +94,7 @@ class Choices(NamedTuple):
             end,
             option.take(others),
             bits.take(others),
-            displacement,
+            displacement.astype(np.int32),
             displacing,
         )
 

@@ -15,7 +15,7 @@ from byname.linkage.contests import Contest
 from byname.linkage.equivalents import Votes, equivalents
 from byname.linkage.model import Model, shipped_model
 from byname.linkage.parts import Parts
-from byname.linkage.relatives import KINDS
+from byname.linkage.relatives import KINSHIPS
 from byname.linkage.scoring import Edges, Progress, Scorer, quietly
 
 # The numbers that fitting starts from count as this many matched pairs, so that 20 records are as safe as 20 million.
@@ -128,14 +128,14 @@ def _m_from(
 
 
 def _relatives_from(parts: Sequence[Expected], seekers: float, start: Model) -> dict[str, float]:
-    found = sum((part.relatives for part in parts), np.zeros(len(KINDS)))
+    found = sum((part.relatives for part in parts), np.zeros(len(KINSHIPS)))
     return {
         who.value: min(
             float(count / kind.seen + PRIOR_PAIRS * start.relatives.get(who.value, kind.usual))
             / float(seekers + PRIOR_PAIRS),
             kind.most,
         )
-        for (who, kind), count in zip(KINDS.items(), found, strict=True)
+        for (who, kind), count in zip(KINSHIPS.items(), found, strict=True)
     }
 
 

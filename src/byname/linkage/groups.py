@@ -57,10 +57,8 @@ class Groups:
         size, (x, y) = int(new.max(initial=-1)) + 1, unpack(self.apart)
         firsts = np.full(size, len(self.of_record))
         np.minimum.at(firsts, new, self.firsts)
-        sizes, apart = (
-            np.bincount(new, self.sizes).astype(np.int32),
-            distinct(in_order(new.take(x), new.take(y))),
-        )
+        sizes = np.bincount(new, self.sizes).astype(np.int32)
+        apart = distinct(in_order(new.take(x), new.take(y)))
         return Groups(new.take(self.of_record), self.profiles.merged(new, size), sizes, firsts, apart)
 
     def are_apart(self, a: Ids, b: Ids) -> Flags:

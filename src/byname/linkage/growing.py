@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from byname.arrays import Flags, Floats, Ids, distinct, find, unpack
+from byname.arrays import Flags, Floats, Ids, find, unpack
 from byname.evidence.comparisons.life import fit_one_life
 from byname.evidence.pairs import Evidence, Pairs
 from byname.linkage.choices import Choices
@@ -53,10 +53,8 @@ class Judge:
         return groups.are_apart(a, b)
 
     def bits(self, groups: Groups, edges: Edges, weighed: Weighed, prior: Floats) -> Floats:
-        growth, sizes = (
-            Growth(**self.scorer.model.growth),
-            (groups.sizes.take(edges.a), groups.sizes.take(edges.b)),
-        )
+        growth = Growth(**self.scorer.model.growth)
+        sizes = groups.sizes.take(edges.a), groups.sizes.take(edges.b)
         larger, smaller = np.maximum(*sizes), np.minimum(*sizes)
         grown = growth.larger * np.log2(larger) + growth.smaller * np.log2(smaller) + self.company / smaller
         return np.asarray(weighed.total + prior + grown)
@@ -176,7 +174,7 @@ class Growing:
     def _choose(self) -> None:
         """Each group's best other group, compared with its rivals."""
         self.choices = choices = Choices.of(self.pairing, self.numbers)
-        unweighed = distinct(choices.displacing[find(self.pairing.pairs, choices.displacing) < 0])
+        unweighed = choices.displacing.compress(find(self.pairing.pairs, choices.displacing) < 0)
         self.pairing = self.pairing.adding(self.judge.weigh(self.groups, unweighed))
         self.unlike = choices.unlikeness(self.pairing)
         probability = self.judge.probabilities(self.groups, self.pairing, choices, self.unlike)

@@ -42,8 +42,8 @@ class People:
     summary: Summary
 
     @classmethod
-    def of(cls, pooled: Pooled, partition: Partition) -> "People":
-        summary = Summary.of(Whole(partition), (len(pooled.pool),), len(pooled.pairs), pooled.verdicts.notes)
+    def of(cls, pooled: Pooled, partition: Partition, candidates: int) -> "People":
+        summary = Summary.of(Whole(partition), (len(pooled.pool),), candidates, pooled.verdicts.notes)
         return cls(pooled.pool, pooled.evidence, pooled.scorer, partition, summary)
 
     def __repr__(self) -> str:
@@ -137,7 +137,10 @@ def find_people(
     pooled = pool_of(
         sources, also=also, roles="all", known=known, decisions=decisions, model=model, progress=progress
     )
-    people = People.of(pooled, only(grow(Whole(single_mentions(pooled, progress)), precision, progress)))
-    del pooled
+    whole, candidates = Whole(single_mentions(pooled, progress)), len(pooled.pairs)
+    # Most candidates were hopeless, and take memory that the groups need.
+    pooled = pooled._replace(pairs=np.zeros(0, np.int64))
+    people = People.of(pooled, only(grow(whole, precision, progress)), candidates)
+    del pooled, whole
     release_memory(len(people.pool))
     return people

@@ -82,10 +82,7 @@ def order_keys(profiles: Profiles) -> tuple[Ids, int]:
     rest = profiles.fingerprints(
         name for name in (*profiles.values, *profiles.traits) if name not in (*LASTING, *POSITIONAL)
     )
-    surnames = profiles.values.get("surname")
-    lead = (
-        np.zeros(profiles.size, np.uint64) if surnames is None else (surnames.first() + 1).astype(np.uint64)
-    )
+    lead = (profiles.first("surname") + 1).astype(np.uint64)
     keys = lead << np.uint64(40) | lasting >> np.uint64(36) << np.uint64(12) | rest >> np.uint64(52)
     return keys, int((lasting + rest).sum())
 

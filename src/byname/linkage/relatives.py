@@ -22,7 +22,7 @@ from byname.evidence.levels import (
 )
 
 
-class Kind(NamedTuple):
+class Kinship(NamedTuple):
     # How many such relatives a record has among the others, until the files show otherwise; and at the most,
     # where they are so like one person that more would swallow the true matches.
     usual: float
@@ -35,26 +35,30 @@ class Kind(NamedTuple):
     words: str
 
 
-KINDS = {
-    SIBLING: Kind(
+KINSHIPS = {
+    SIBLING: Kinship(
         1.5, np.inf, 0.6, "", "a brother or sister would share the surname, parents and places too"
     ),
-    TWIN: Kind(
+    TWIN: Kinship(
         0.03, 0.03, 1.0, "birth date", "a twin would share the birth, surname, parents and places too"
     ),
-    COUSIN: Kind(0.3, np.inf, 0.4, "", "a cousin or other namesake in the family would share this much too"),
-    FELLOW_SPOUSE: Kind(0.1, np.inf, 0.9, "spouse", "another wife or husband would have the same spouse too"),
-    NAMESAKE: Kind(
+    COUSIN: Kinship(
+        0.3, np.inf, 0.4, "", "a cousin or other namesake in the family would share this much too"
+    ),
+    FELLOW_SPOUSE: Kinship(
+        0.1, np.inf, 0.9, "spouse", "another wife or husband would have the same spouse too"
+    ),
+    NAMESAKE: Kinship(
         0.01, 0.02, 1.0, "birth date", "children born on one day were often given its saint's name"
     ),
-    FOREBEAR: Kind(0.25, 0.3, 0.7, "birth date", "a parent or grandparent often bore the same name"),
+    FOREBEAR: Kinship(0.25, 0.3, 0.7, "birth date", "a parent or grandparent often bore the same name"),
 }
 # By the level of `LISTED_TOGETHER`: for each pair of such lines that is one person entered twice, how many are
 # such relatives.
 _OF_A_FAMILY = {SIBLING: 210, TWIN: 6, COUSIN: 84}
 _LISTED = {"family": _OF_A_FAMILY, "household": _OF_A_FAMILY, "spouses": {FELLOW_SPOUSE: 20}}
 _LISTED_TABLE = np.array(
-    [[_LISTED[level.key].get(who, 0) for level in LISTED_TOGETHER.levels] for who in KINDS]
+    [[_LISTED[level.key].get(who, 0) for level in LISTED_TOGETHER.levels] for who in KINSHIPS]
 )
 
 
@@ -72,9 +76,9 @@ def likelihoods(
     observed: Observations, rarities: Mapping[str, Floats], m: Mapping[str, Floats], size: int
 ) -> Floats:
     """As [relation, pair]: how much likelier the evidence is for such relatives than for strangers."""
-    products = np.ones((len(KINDS), size))
+    products = np.ones((len(KINSHIPS), size))
     for key, seen in observed.items():
-        tables = [_tables(seen.comparison, relation) for relation in KINDS]
+        tables = [_tables(seen.comparison, relation) for relation in KINSHIPS]
         if not any(tables):
             continue
         # Most comparisons are missing for most pairs, or else for hardly any.
@@ -87,7 +91,7 @@ def likelihoods(
                 factor = (as_one * m[key] + own).astype(np.float32).take(level) * rare
                 factor += by_chance.take(level)
                 product[at] *= factor
-    for product, kind in zip(products, KINDS.values(), strict=True):
+    for product, kind in zip(products, KINSHIPS.values(), strict=True):
         if kind.needs:
             product *= np.any(
                 [seen.level != MISSING for key, seen in observed.items() if key.startswith(kind.needs)], 0

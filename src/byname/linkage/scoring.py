@@ -193,7 +193,7 @@ class Scorer:
             total += weight
         products = relatives.likelihoods(observed, rarities, self._m, size)
         counts = np.array(
-            [self.model.relatives.get(who.value, kind.usual) for who, kind in relatives.KINDS.items()]
+            [self.model.relatives.get(who.value, kind.usual) for who, kind in relatives.KINSHIPS.items()]
         )
         kin = products * (counts / (self.records + counts))[:, None]
         doubt = np.log2(1 + kin.sum(0)).astype(np.float32)
@@ -220,7 +220,7 @@ class Scorer:
         def of_batch(part: slice) -> Iterator[list[Term]]:
             observed = evidence.observe(a[part], b[part])
             weighed, together = self.weigh(observed, prior[part]), observed.pop(LISTED_TOGETHER.key, None)
-            words = [kind.words for kind in relatives.KINDS.values()]
+            words = [kind.words for kind in relatives.KINSHIPS.values()]
             for pair, terms in enumerate(terms_of(evidence, observed, weighed.weights, len(weighed.total))):
                 if doubt := float(weighed.doubt[pair]):
                     if together and together.level[pair]:

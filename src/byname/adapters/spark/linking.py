@@ -214,7 +214,9 @@ def reconstitute(sources: Sources, **options: Any) -> DataFrame:
         given = people(pooled, partition).replace_strict(
             person, person_id, default=None, return_dtype=pl.String
         )
-        found = Reconstitution(People.of(pooled, partition), [], Earlier(given, person_id), "polars")
+        found = Reconstitution(
+            People.of(pooled, partition, len(pooled.pairs)), [], Earlier(given, person_id), "polars"
+        )
         return pl.DataFrame(found.mentions())
 
     return frame_of(job.spark, grown.map(lambda both: mentions(*both)), _MENTIONS)

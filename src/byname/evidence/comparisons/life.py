@@ -138,11 +138,8 @@ def read(view: View) -> Fields:
 
 def likeliest_births(profiles: Profiles) -> Floats:
     """Each profile's year of birth; NaN if nothing tells."""
-    if "sharpness" not in profiles.traits:
-        return np.full(profiles.size, np.nan)
-    sharpness, total = profiles.traits["sharpness"].numbers, profiles.traits.get("births by sharpness")
     with np.errstate(invalid="ignore"):
-        return np.asarray((0 if total is None else total.numbers) / sharpness + ORIGIN)
+        return profiles.total("births by sharpness") / profiles.total("sharpness") + ORIGIN
 
 
 def tally(profiles: Profiles, weights: Floats) -> Tally:

@@ -36,10 +36,7 @@ def read(view: View) -> Fields:
 
 
 def tally(profiles: Profiles, weights: Floats) -> Tally:
-    counts = [
-        weights @ profiles.traits[name].numbers if name in profiles.traits else 0
-        for name in ("single names", "middle names")
-    ]
+    counts = [weights @ profiles.total(name) for name in ("single names", "middle names")]
     return {HAS_MIDDLE_NAME.key: Counts.of(np.arange(2), np.array(counts, float))}
 
 

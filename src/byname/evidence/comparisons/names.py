@@ -9,7 +9,7 @@ import polars as pl
 from byname.arrays import Flags, Floats, Ids
 from byname.evidence import alignment
 from byname.evidence.alignment import FITS, MISFITS, NET_M, Aligned, agreements, align
-from byname.evidence.chance import Counts, Tally
+from byname.evidence.chance import Counts, Tally, add_tallies
 from byname.evidence.customs import by_custom
 from byname.evidence.forms import LONE, ROLES, Pieces, forms_of
 from byname.evidence.levels import Observed
@@ -80,53 +80,38 @@ def read(view: View) -> Fields:
     return fields | {"names are copies": Values.of(view.size, copied.nonzero()[0], [np.zeros(copied.sum())])}
 
 
+def _bearers(profiles: Profiles, weights: Floats, field: str) -> Iterator[tuple[Values, Ids, Floats]]:
+    """The names that count in a field, and for each profile their bearer's sex and how much they count."""
+    sex = np.select([profiles.total("women") > 0, profiles.total("men") > 0], [WOMAN, MAN], _UNKNOWN_SEX)
+    men, women = np.full_like(sex, MAN), np.full_like(sex, WOMAN)
+    of_relatives = weights * (profiles.first("names are copies") < 0)
+    for key, sexes, shares in (
+        (field, sex, weights),
+        (f"father {field}", men, of_relatives),
+        (f"mother {field}", women, of_relatives),
+        (f"spouse {field}", np.where(sex == _UNKNOWN_SEX, sex, 1 - sex), of_relatives),
+    ):
+        if key in profiles.values:
+            yield profiles.values[key], sexes, shares
+    if field == "surname" and MARRIED in profiles.values:
+        # A wife who has no other surname.
+        only = np.flatnonzero((profiles.first(MARRIED) >= 0) & (profiles.first("surname") < 0))
+        yield Values.of(profiles.size, only, [profiles.first(MARRIED)[only]]), women, weights
+
+
 def tally(profiles: Profiles, weights: Floats) -> Tally:
     """How many people bear each name, by sex, and how many bear any."""
-    women, men = (
-        profiles.traits[sex].numbers > 0 if sex in profiles.traits else False for sex in ("women", "men")
-    )
-    own = np.where(women, WOMAN, np.where(men, MAN, np.full(profiles.size, _UNKNOWN_SEX)))
-    sexes: dict[str, Ids | int] = {
-        "self": own,
-        "father": MAN,
-        "mother": WOMAN,
-        "spouse": np.where(own == _UNKNOWN_SEX, own, 1 - own),
-    }
-    copies = profiles.values.get("names are copies")
-    of_relatives = weights if copies is None else weights * (np.diff(copies.start) == 0)
-    counted: Tally = {}
-    if "surname" in profiles.values:
-        surnames = profiles.values["surname"].first()
-        counted["own surname"] = Counts.of(surnames[surnames >= 0], np.ones(np.count_nonzero(surnames >= 0)))
+    surnames = profiles.first("surname")
+    tallies = [{"own surname": Counts.of(surnames[surnames >= 0], np.ones(np.count_nonzero(surnames >= 0)))}]
     for field in FIELDS:
-        keys: list[Ids] = []
-        bearers, shares, parts = [], [], []
-        for owner, sex in sexes.items():
-            if (forms := profiles.values.get(field if owner == "self" else f"{owner} {field}")) is None:
-                continue
-            rows = forms.rows()
-            sex = np.broadcast_to(sex, profiles.size)
-            share = weights if owner == "self" else of_relatives
+        for forms, sexes, shares in _bearers(profiles, weights, field):
             piece, form = np.nonzero(forms.parts >= 0)
-            keys.append(_SEXES * forms.parts[piece, form] + sex[rows[form]])
-            parts.append(share[rows[form]])
-            named = np.diff(forms.start) > 0
-            bearers.append(sex[named])
-            shares.append(share[named])
-        if field == "surname" and (married := profiles.values.get(MARRIED)) is not None:
-            # A wife who has no other surname.
-            only = np.flatnonzero(
-                (married.first() >= 0)
-                & (profiles.values["surname"].first() < 0 if "surname" in profiles.values else True)
+            rows, named = forms.rows().take(form), np.diff(forms.start) > 0
+            by_sex = Counts.of(_SEXES * forms.parts[piece, form] + sexes.take(rows), shares.take(rows))
+            tallies.append(
+                {f"{field} by sex": by_sex, f"{field} bearers": Counts.of(sexes[named], shares[named])}
             )
-            keys.append(_SEXES * married.first()[only] + WOMAN)
-            parts.append(weights[only])
-            bearers.append(np.full(len(only), WOMAN))
-            shares.append(weights[only])
-        if keys:
-            counted[f"{field} by sex"] = Counts.of(np.concatenate(keys), np.concatenate(parts))
-            counted[f"{field} bearers"] = Counts.of(np.concatenate(bearers), np.concatenate(shares))
-    return counted
+    return add_tallies(tallies)
 
 
 def _is_hollow(pairs: Pairs, aligned: Aligned, field: str) -> Flags:

@@ -39,10 +39,7 @@ def sex_fields(sexes: Ids) -> Fields:
 
 def sexes_of(profiles: Profiles) -> Ids:
     """What most of each profile's records say; -1 if unknown."""
-    men, women = (
-        profiles.traits[name].numbers if name in profiles.traits else 0 for name in ("men", "women")
-    )
-    lead = np.broadcast_to(np.subtract(women, men), profiles.size)
+    lead = profiles.total("women") - profiles.total("men")
     return np.where(lead == 0, -1, lead > 0).astype(np.int8)
 
 
