@@ -1,11 +1,14 @@
+import contextlib
 import csv
 import gzip
 import io
+import math
 import os
 import shutil
 import subprocess
 from pathlib import Path
 
+import click
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
@@ -70,3 +73,27 @@ def in_gramps(tmp_path):
         return gzip.decompress(exported.read_bytes()).decode()
 
     return imported
+
+
+class Terminal(io.StringIO):
+    encoding = "utf-8"
+
+    def isatty(self):
+        return True
+
+
+@pytest.fixture
+def screen(monkeypatch):
+    """Run a command, and give what it shows on a terminal."""
+    monkeypatch.setenv("COLUMNS", "120")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr("byname.cli.output.SILENT_SECONDS", math.inf)
+
+    def shown(*arguments):
+        with contextlib.redirect_stdout(terminal := Terminal()), contextlib.redirect_stderr(terminal):
+            assert not cli.main(list(map(str, arguments)), prog_name="byname", standalone_mode=False), (
+                arguments
+            )
+        return click.unstyle(terminal.getvalue())
+
+    return shown

@@ -6,7 +6,6 @@ stands for those that are left out. With `BYNAME_DOCS=rewrite`, the real output 
 
 import contextlib
 import io
-import math
 import os
 import re
 import shlex
@@ -16,11 +15,9 @@ import sys
 from decimal import Decimal
 from pathlib import Path
 
-import click
 import pytest
 
 import byname
-from byname.cli import cli
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -31,14 +28,6 @@ EXAMPLE = re.compile(
 COMMAND = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 FRACTION = re.compile(r"(\d+\.\d+)")
 LEFT_OUT = "..."
-SCREEN_COLUMNS = 120
-
-
-class Terminal(io.StringIO):
-    encoding = "utf-8"
-
-    def isatty(self):
-        return True
 
 
 def text_of(page):
@@ -46,16 +35,13 @@ def text_of(page):
 
 
 def lines_of(output):
-    return [line.rstrip() for line in click.unstyle(output).rstrip().splitlines()]
+    return [line.rstrip() for line in output.rstrip().splitlines()]
 
 
-def on_a_terminal(command):
+def arguments_of(command):
     program, *arguments = shlex.split(command, comments=True)
     assert program == "byname"
-    screen = Terminal()
-    with contextlib.redirect_stdout(screen), contextlib.redirect_stderr(screen):
-        assert not cli.main(arguments, prog_name=program, standalone_mode=False), command
-    return screen.getvalue()
+    return arguments
 
 
 def shortened(real, shown):
@@ -82,13 +68,13 @@ def true_to(output, shown):
     return shown if agree(lines_of(shown), real) else "".join(f"{line}\n" for line in real)
 
 
-def with_real_output(page):
+def with_real_output(page, screen):
     """Run a page's examples, and give its text with what they printed."""
     names = {}
 
     def run_command(found):
         command, shown = found.groups()
-        output = on_a_terminal(command)
+        output = screen(*arguments_of(command))
         # A guide shows every command's output. Elsewhere, a command that shows none is only run.
         return f"$ {command}\n{true_to(output, shown) if shown or page.parent.name == 'guides' else ''}"
 
@@ -111,20 +97,17 @@ def with_real_output(page):
 @pytest.fixture
 def in_examples(examples, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(examples, tmp_path / "examples"))
-    monkeypatch.setenv("COLUMNS", str(SCREEN_COLUMNS))
-    monkeypatch.setenv("TERM", "xterm")
-    # Neither a temporary folder's path nor a slow machine's progress belongs in the pages.
+    # A temporary folder's path does not belong in the pages.
     monkeypatch.setenv("BYNAME_CATALOG", "catalog.tsv")
-    monkeypatch.setattr("byname.cli.output.SILENT_SECONDS", math.inf)
 
 
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if EXAMPLE.search(text_of(page))], ids=lambda page: page.name
 )
-def test_the_examples_of_a_page_print_what_it_shows(page, in_examples):
+def test_the_examples_of_a_page_print_what_it_shows(page, in_examples, screen):
     if page.name == "spark.md" and not shutil.which("java"):
         pytest.skip("Spark needs Java")
-    real = with_real_output(page)
+    real = with_real_output(page, screen)
     if os.environ.get("BYNAME_DOCS") == "rewrite":
         page.write_text(real, encoding="utf-8")
     assert text_of(page) == real, "If the new output is right, run again with BYNAME_DOCS=rewrite."
@@ -148,11 +131,11 @@ def test_shown_output_may_differ_only_by_rounding_and_lines_marked_as_left_out(s
     assert (true_to("Ann 0.52  \nMary 3\nJane 7\n", shown) == shown) == holds
 
 
-def test_the_commands_of_the_demo_run(in_examples, monkeypatch):
+def test_the_commands_of_the_demo_run(in_examples, screen, monkeypatch):
     monkeypatch.chdir("..")
     commands = re.findall(r"^\t\$\(BIN\)/(byname .*examples/.*)", text_of(ROOT / "Makefile"), re.MULTILINE)
     assert commands
-    assert all(on_a_terminal(command) for command in commands)
+    assert all(screen(*arguments_of(command)) for command in commands)
 
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)

@@ -4,7 +4,7 @@ import glob
 import os
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 
@@ -30,6 +30,12 @@ def cache_folder() -> Path:
 def file_name(source: str) -> str:
     """A path's last part, whichever system wrote it."""
     return PureWindowsPath(source).name
+
+
+def short_names(sources: Iterable[str]) -> dict[str, str]:
+    """Each source without its folders; nothing if two would then be alike."""
+    names = {source: file_name(source) for source in set(sources)}
+    return names if len(set(names.values())) == len(names) else {}
 
 
 def check_target(path: PathLike, *, force: bool) -> None:

@@ -116,8 +116,8 @@ def test_a_real_regional_catalog_is_imported(run, shared_data):
 def test_an_exported_table_holds_the_users_entries_and_is_imported_again(
     run, tmp_path, own_catalog, name, reader
 ):
-    catalog.join("Qvåxle", "Qzz", field="surname")
-    run("catalog", "export", "--field", "surname", "--region", "norway", "-o", tmp_path / name)
+    catalog.join("Qvåxle", "Qzz", field="given")
+    run("catalog", "export", "--field", "given", "--region", "norway", "-o", tmp_path / name)
     table = reader(tmp_path / name)
     assert table.columns[:7] == ["name", "standard", "field", "kind", "region", "sex", "source"]
     assert "no" in table["language"]
@@ -125,7 +125,14 @@ def test_an_exported_table_holds_the_users_entries_and_is_imported_again(
     assert "--force" in run("catalog", "export", "-o", tmp_path / name, ok=False).stderr
     own_catalog.unlink()
     run("catalog", "import", tmp_path / name)
-    assert ("qvaxle", "qzz") in catalog.load().joined("surname").rows()
+    assert catalog.changes()["name", "standard"].rows() == [("Qvåxle", "Qzz")]
+
+
+def test_of_an_exported_table_only_the_edited_rows_become_the_users(tmp_path):
+    rows = catalog.entries(field="given").filter(name="Peggy", language="en")
+    pl.concat([rows, rows.with_columns(standard=pl.lit("Petronella"))]).write_csv(tmp_path / "edited.csv")
+    assert catalog.import_list(tmp_path / "edited.csv") == 1
+    assert catalog.changes()["name", "standard"].rows() == [("Peggy", "Petronella")]
 
 
 def test_synonyms_keep_non_transitive_variants_apart(run, tmp_path):

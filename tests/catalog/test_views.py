@@ -137,3 +137,12 @@ def test_every_line_of_the_source_files_is_well_formed():
         for standard, field, sex, kind, _ in data.rows(str(path)):
             assert sex in {"given": ("M", "F", ""), "surname": ("",)}[field], (path.name, standard)
             assert kind in kinds, (path.name, standard)
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "region"),
+    [("Wilhelm", "William", "germany"), ("Giuseppe", "Joe", "italy"), ("Jean", "John", "france")],
+)
+def test_a_join_through_a_hub_has_its_reason(a, b, region):
+    joined, reason = catalog.why(a, b, field="given", region=region)["joined", "reason"].row(0)
+    assert joined and f"{a} is the equivalent of" in reason

@@ -149,7 +149,11 @@ def _listed_steps(forms: list[str], shared: set[str], field: str, region: str | 
         entries = _plainest(entries, region)
         links = links.join(entries, on=identity, how="semi", nulls_equal=True, maintain_order="left")
     else:
-        entries, links = _plainest(direct, region), links.clear()
+        entries = _plainest(direct, region)
+        hubs_passed = entries.filter(~pl.col("head").is_in(shared))["head"].implode()
+        links = _plainest(
+            links.filter(pl.col("text").is_in(hubs_passed), pl.col("head").is_in(shared)), region
+        )
     facts = pl.concat([entries, links.with_columns(name="standard", standard="name")]).filter(
         pl.col("kind") != "standard"
     )

@@ -4,9 +4,14 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from operator import itemgetter
 from pathlib import Path
 
+import polars as pl
+
 from byname.catalog import cultures, own
+from byname.catalog.shipped import FITTED, LEARNED, WRITTEN
+from byname.catalog.table import load
 from byname.errors import BynameError
 from byname.files import PathLike
 
@@ -35,7 +40,8 @@ def import_list(
 
     A line is a name and its standard, or with `groups`, a standard and all its forms. Left unsaid, a file
     is one of groups if many lines have over two names. Counts beside the names are ignored. Under a header
-    with `name` and `standard`, the catalog's other columns are read too.
+    with `name` and `standard`, the catalog's other columns are read too. Of an exported table, the shipped
+    entries are passed over unless they were changed.
     """
     file = Path(source)
     lines = [(number, cells) for number, cells in _lines(file) if any(cells) and not cells[0].startswith("#")]
@@ -46,7 +52,7 @@ def import_list(
         raise BynameError(f"{file}: the list does not say what its names are. Add --field given or surname.")
     where = cultures.region_named(region) if region else ""
     blank = own.Entry("", "", field or "", region=where, source=file.name)
-    entries = []
+    entries, lines = [], _unless_shipped(lines, header, path)
     for number, entry in _rows(lines, header, blank) if header else _listed(lines, groups, blank, file):
         if problem := own.fault(entry):
             raise BynameError(f"{file}, line {number}: {problem}.")
@@ -98,6 +104,18 @@ def _lines(file: Path) -> Iterator[Line]:
             yield reader.line_num, [cell.strip() for cell in cells]
     except csv.Error as error:
         raise BynameError(f"{file}, line {reader.line_num}: {error}. Look for an unclosed quote.") from None
+
+
+def _unless_shipped(lines: list[Line], header: list[str], path: PathLike | None) -> list[Line]:
+    """As the user's own, a shipped entry would count as certain, and outlive its correction in a later release."""
+    told = ("name", "standard", "field", "source")
+    if not set(told) <= set(header):
+        return lines
+    held = set(
+        load(path).table.filter(pl.col("source").is_in([WRITTEN, LEARNED, FITTED])).select(told).iter_rows()
+    )
+    fact = itemgetter(*map(header.index, told))
+    return [(number, cells) for number, cells in lines if len(cells) < len(header) or fact(cells) not in held]
 
 
 def _rows(lines: list[Line], header: list[str], blank: own.Entry) -> Iterator[tuple[int, own.Entry]]:

@@ -72,7 +72,7 @@ def why(a: str, b: str, field: str | None, region: str | None, show: Show) -> No
         )
         for one in listed["field"].unique(maintain_order=True)
     ]
-    show(pl.concat([listed, *learned], how="diagonal"))
+    show(pl.concat([listed, *learned], how="diagonal").sort("field", maintain_order=True))
 
 
 @catalog_command.command()

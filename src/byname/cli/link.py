@@ -219,6 +219,10 @@ def dedupe_command(
         sources = ("left_source", "right_source") if len(files) > 1 else ()
         first = (*DUPLICATE_COLUMNS, *sources)
         _show_pairs(found, show, first, explain, near_misses, keep=options["keep"], unlinked=unlinked)
+    elif on_screen(show) and not unlinked:
+        clusters = cluster_table(found, options["keep"]).filter(pl.col("cluster_size") > 1)
+        show(clusters.sort("cluster_id", maintain_order=True))
+        note("These are the records that have duplicates. --unlinked, a pipe or -o FILE.csv gives all.")
     else:
         show(cluster_table(found, options["keep"]))
     _summarize(found)

@@ -11,10 +11,13 @@ from typing import Any
 
 import click
 import polars as pl
+import polars.selectors as cs
 
 from byname.cli.guard import OUTPUT
 from byname.errors import BynameError, printable, printable_lines
+from byname.files import short_names
 from byname.pages import PAGES
+from byname.records.layout import counted
 from byname.records.writing import check_table_target, flattened, to_csv, write_table
 
 Show = Callable[[pl.DataFrame], None]
@@ -22,6 +25,8 @@ Show = Callable[[pl.DataFrame], None]
 # Nobody reads more on a screen, and laying out a row takes a millisecond.
 TERMINAL_ROWS = 500
 TERMINAL_CELL_CHARACTERS = 200
+# A column that must be narrower than this cannot be read, so others are left out instead.
+NARROWEST = 12
 # A short run says nothing. After that a terminal's line is rewritten often, and a log gets a line now and then.
 SILENT_SECONDS, TERMINAL_SECONDS, LOG_SECONDS = 1.5, 0.1, 10.0
 _WIDTH = 70
@@ -85,18 +90,20 @@ def _draw(frame: pl.DataFrame) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    shown, console = flattened(frame.head(TERMINAL_ROWS)), Console()
+    shown, console = _with_file_names(flattened(frame.head(TERMINAL_ROWS))), Console()
     # Reasons are too long for a column, so each goes under its row.
     reasons = shown.drop_in_place("why").to_list() if "why" in shown.columns else []
-    headers = list(map(printable, shown.columns))
-    rows = [list(map(_shortened, row)) for row in shown.iter_rows()]
-    widths = _widths([max(map(cell_len, cells)) for cells in zip(headers, *rows, strict=True)], console.width)
+    cells = {column.name: [printable(column.name), *map(_shortened, column)] for column in shown}
+    wanted = {name: max(map(cell_len, column)) for name, column in cells.items()}
+    widths = _widths(wanted, {name for name in wanted if not shown[name].count()}, console.width)
+    headers, *rows = zip(*(cells[name] for name in widths), strict=True)
 
-    def table_of(part: list[list[str]], *, headed: bool) -> Table:
+    def table_of(part: list[tuple[str, ...]], *, headed: bool) -> Table:
         table = Table(box=box.SIMPLE_HEAD, show_header=headed, show_edge=False, padding=0)
-        for name, width, dtype in zip(headers, widths, shown.dtypes, strict=True):
+        for header, (name, width) in zip(headers, widths.items(), strict=True):
+            is_number = shown[name].dtype.is_numeric()
             table.add_column(
-                Text(name), width=width, justify="right" if dtype.is_numeric() else "left", overflow="fold"
+                Text(header), width=width, justify="right" if is_number else "left", overflow="fold"
             )
         for row in part:
             table.add_row(*map(Text, row))
@@ -105,24 +112,36 @@ def _draw(frame: pl.DataFrame) -> None:
     if any(reasons):
         for at, reason in enumerate(reasons):
             console.print(table_of([rows[at]], headed=at == 0))
-            console.print(
-                Padding(
-                    Text("\n".join(map(printable, (reason or "").split("\n"))), "dim"),
-                    (0, 0, 1, 4),
-                    expand=False,
-                )
-            )
+            console.print(Padding(Text(printable_lines(reason or ""), "dim"), (0, 0, 1, 4), expand=False))
     else:
         console.print(table_of(rows, headed=True))
+    if left_out := len(wanted) - len(widths):
+        note(
+            f"The screen has no room for {counted(left_out, 'more column')}. A pipe, or -o FILE.csv, gets all."
+        )
     if frame.height > shown.height:
         note(f"These are the first {shown.height} of {frame.height:,} rows. Add -o FILE.csv to get them all.")
 
 
-def _widths(wanted: list[int], screen: int) -> list[int]:
-    """The columns' widths, with the widest narrowed until all fit."""
-    limits = range(max(wanted, default=1), 0, -1)
-    limit = next((most for most in limits if sum(min(width, most) + 1 for width in wanted) <= screen + 1), 1)
-    return [min(width, limit) for width in wanted]
+def _with_file_names(frame: pl.DataFrame) -> pl.DataFrame:
+    sources = frame.select(
+        cs.by_name("source", "left_source", "right_source", require_all=False) & cs.string()
+    )
+    names = short_names(source for column in sources for source in column.drop_nulls())
+    return frame.with_columns(column.replace(names) for column in sources)
+
+
+def _widths(wanted: dict[str, int], empty: set[str], screen: int) -> dict[str, int]:
+    """The widths of the columns that fit, with the widest narrowed. Empty ones go first, and then the last."""
+
+    def fits(most: int) -> bool:
+        return sum(min(width, most) + 1 for width in wanted.values()) <= screen + 1
+
+    for name in sorted(list(wanted)[:0:-1], key=empty.__contains__, reverse=True):
+        if not fits(NARROWEST):
+            wanted = {other: width for other, width in wanted.items() if other != name}
+    limit = next(filter(fits, range(max(wanted.values()), 0, -1)), 1)
+    return {name: min(width, limit) for name, width in wanted.items()}
 
 
 def _shortened(cell: object) -> str:

@@ -12,7 +12,7 @@ from byname.cli.options import FILE, from_option, model_option, names_from
 from byname.cli.output import Show, note, on_screen, output_options
 from byname.cli.reading import ReadFile, applying, assignments, reading_options
 from byname.errors import BynameError
-from byname.files import file_name, locked
+from byname.files import locked
 from byname.records.layout import counted
 from byname.searching import Index, open_sources
 from byname.searching.index import TOP
@@ -43,8 +43,6 @@ def _for_a_screen(results: pl.DataFrame, *, one_query: bool, one_source: bool) -
     shown = [column for column in _ON_SCREEN if results[column].null_count() < len(results)]
     if (results["role"] == "self").all():
         shown = [column for column in shown if column not in ("role", "event_date")]
-    files = pl.Series("source", map(file_name, results["source"]), pl.String)
-    results = results.with_columns(files) if files.n_unique() == results["source"].n_unique() else results
     return results.select(
         *["query"] * (not one_query), *(c for c in shown if c != "source" or not one_source)
     )

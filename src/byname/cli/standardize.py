@@ -1,16 +1,21 @@
 """`byname standardize`: keys beside a table's names."""
 
+from itertools import chain
 from pathlib import Path
 
 import click
 
 from byname.cli.options import FILE
-from byname.cli.output import Show, note, output_options
+from byname.cli.output import Show, note, on_screen, output_options
 from byname.cli.reading import ReadFile, reading_options
 from byname.cli.spark import spark_option
 from byname.nets.keyed import KEYED
 from byname.nets.methods import FIELDS
 from byname.nets.standardize import keyed_methods, standardize
+from byname.records.fields import MAIN_PARTS, split_field
+
+# A screen has room for about this many.
+SCREEN_COLUMNS = 11
 
 
 @click.command("standardize")
@@ -39,11 +44,17 @@ def standardize_command(
     wanted = tuple(f"{field}_{method.name}" for method in keyed_methods(methods) for field in FIELDS)
     records = read_file(file)
     table = standardize(records, method=methods, region=region)
-    for given in table.columns[records.table.width :]:
+    added = table.columns[records.table.width :]
+    for given in added:
         if not given.endswith(wanted):
             note(
                 f'{file}: it has a column "{given.rpartition("_")[0]}" already, so the new keys are in "{given}".'
             )
+    if on_screen(show) and table.width > SCREEN_COLUMNS:
+        # The last columns would find no room, so the names and their keys come first.
+        named = (headers for field, headers in records.columns.items() if split_field(field)[1] in MAIN_PARTS)
+        first = list(dict.fromkeys([*chain(*named), *added]))
+        table = table.select(*map(table.get_column, dict.fromkeys([*first, *table.columns])))
     show(table)
 
 

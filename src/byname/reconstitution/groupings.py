@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from byname.errors import BynameError
-from byname.files import file_name
+from byname.files import short_names
 from byname.linkage.tables import MENTION
 from byname.records.layout import column_key
 from byname.records.tables import text_table
@@ -41,9 +41,9 @@ def read_grouping(data: Any, label: str) -> pl.DataFrame:
 
 def with_file_names(mentions: pl.DataFrame) -> pl.DataFrame:
     """The sources without their folders, unless two would then be alike."""
-    names = {source: file_name(source) for source in mentions["source"].drop_nulls().unique()}
-    distinct = len(set(names.values())) == len(names)
-    return mentions.with_columns(pl.col("source").replace(names)) if distinct else mentions
+    return mentions.with_columns(
+        pl.col("source").replace(short_names(mentions["source"].drop_nulls().unique()))
+    )
 
 
 def group_numbers(column: str) -> pl.Expr:
