@@ -1,6 +1,7 @@
 """What each adapter costs beyond the plain function, on surnames drawn by their frequency.
 
-The peer is jellyfish's Soundex called for each row, the usual way to get one in Polars or DuckDB.
+The peer is jellyfish's Soundex called for each row, the usual way to get one in Polars or DuckDB. Keys and guesses
+are remembered, so each job is timed on names that it has not met, and then again on the same ones.
 """
 
 import os
@@ -15,6 +16,7 @@ import byname
 from byname.adapters.duckdb import register
 from byname.adapters.polars import Names
 
+WARMING_ROWS = 20_000
 NAMES = Names(pl.col("surname"))
 
 
@@ -43,6 +45,9 @@ JOBS = {
     ("Weights", "byname.compare"): lambda frame, _: byname.compare(*frame, field="surname"),
     ("Weights", "Polars"): lazily(NAMES.weight("other", field="surname")),
     ("Weights", "DuckDB"): sql("SELECT byname_weight(surname, other, 'surname') FROM people"),
+    ("Weights", "DuckDB, byname_weighed"): sql(
+        "SELECT weight FROM byname_weighed(people, surname, other, 'surname')"
+    ),
 }
 
 
@@ -58,21 +63,29 @@ def seconds(job, data, rows):
     connection.execute("SET enable_progress_bar = false")
     register(connection)
     connection.create_function("peer_soundex", lambda name: jellyfish.soundex(name), ["VARCHAR"], "VARCHAR")
-    connection.from_arrow(frame.to_arrow()).create("people")
-    # The first run loads the catalog and the kernels.
-    return best_of(2, JOBS[job], frame, connection)[1]
+
+    def timed(people):
+        connection.register("given", people.to_arrow())
+        connection.execute("CREATE OR REPLACE TABLE people AS FROM given")
+        return best_of(1, JOBS[job], people, connection)[1]
+
+    # Other names load the catalog and the kernels.
+    timed(frame.head(WARMING_ROWS).select(pl.all() + "O"))
+    return timed(frame), timed(frame)
 
 
 def main():
     options = options_parser(__doc__).parse_args()
     rows = 50_000 if options.quick else 1_000_000
-    heading("Job", "Through", f"Seconds for {rows:,}", "Against the function", "Growth at 10x", "Peak MB")
+    heading(
+        "Job", "Through", f"Seconds for {rows:,}", "Against the function", "Again", "Growth at 10x", "Peak MB"
+    )
     plain = {}
     for job in JOBS:
-        tenth, _ = apart(seconds, job, options.data, rows // 10)
-        whole, peak = apart(seconds, job, options.data, rows)
+        (tenth, _), _ = apart(seconds, job, options.data, rows // 10)
+        (whole, again), peak = apart(seconds, job, options.data, rows)
         ratio = whole / plain.setdefault(job[0], whole)
-        row(*job, f"{whole:.2f}", f"{ratio:.1f}x", f"{whole / tenth:.1f}x", f"{peak:.0f}")
+        row(*job, f"{whole:.2f}", f"{ratio:.1f}x", f"{again:.2f}", f"{whole / tenth:.1f}x", f"{peak:.0f}")
 
 
 if __name__ == "__main__":

@@ -112,3 +112,11 @@ def test_a_keyed_table_has_its_rows_in_order_with_the_same_keys(connection):
         assert found["keys"].null_count() == 1000
     nobody = "WITH nobody AS (FROM people LIMIT 0) FROM byname_keyed(nobody, name, 'given')"
     assert connection.sql(nobody).fetchall() == []
+
+
+def test_a_weighed_table_has_its_rows_in_order_with_the_same_weights(connection):
+    cases = [("Wm.", "William"), ("Ann", None), (None, "Ann"), ("Mary Ann", "Polly"), ("Ann", "Tom")]
+    connection.register("pairs", pl.DataFrame(cases * 3, ["b", "a"], orient="row").to_arrow())
+    found = connection.sql("FROM byname_weighed(pairs, b, a, 'given')").pl()
+    assert found.equals(connection.sql("SELECT *, byname_weight(b, a, 'given') AS weight FROM pairs").pl())
+    assert found["weight"].null_count() == 6

@@ -96,3 +96,22 @@ def test_a_wrong_option_is_refused_where_it_is_written():
         names.keys("learned", field="given")
     with pytest.raises(byname.BynameError, match="not a field"):
         names.weight("other", field="first")
+
+
+def keys_of(names, places=None):
+    frame = pl.DataFrame({"given": names, "place": places or [None] * len(names)})
+    return frame.select(Names(pl.col("given")).keys(field="given", place="place"))["given"].to_list()
+
+
+def test_remembered_keys_follow_a_change_of_the_catalog():
+    assert keys_of(["Quibby"]) != keys_of(["Margaret"])
+    byname.catalog.join("Quibby", "Margaret", field="given")
+    assert keys_of(["Quibby"]) == keys_of(["Margaret"])
+
+
+@pytest.mark.parametrize("remembered", [2, 1000])
+def test_keys_are_the_same_when_they_are_remembered_or_forgotten(monkeypatch, remembered):
+    monkeypatch.setattr("byname.adapters.polars.REMEMBERED", remembered)
+    for names in (["Johan", "Johan", None], ["Johan", "Mary Ann", "Unknown"], ["Unknown", "Johan", " Wm"]):
+        places = ["Finland", None, "Norway"]
+        assert keys_of(names, places) == byname.keys(names, "regional", field="given", region=places)

@@ -114,6 +114,7 @@ def learned(tmp_path, monkeypatch):
         "surname": {"text": ["mcqaaa", "mcqaah"], "head": ["mcqaaa", "mcqaaa"]},
     }
     monkeypatch.setattr(shipped, "groups", lambda field: pl.DataFrame(groups[field]))
+    monkeypatch.setattr(shipped, "_groups_by_hash", shipped._groups_by_hash.__wrapped__)
     monkeypatch.setattr(shipped, "spellings", cache(shipped.spellings.__wrapped__))
 
 

@@ -57,21 +57,23 @@ _FUNCTIONS = {
 }
 # As SQL, in the order in which they follow the other parameters.
 _DEFAULTS = {"method": "'regional'", "region": "NULL", "place": "NULL", "top": str(TOP)}
-# DuckDB gives a function 2,048 rows at a time, and each call of `keys` has a fixed cost. So all distinct names go
-# to one call, as one list.
-_KEYED = """
+# The macros that add a column to a table: the function, and the name of the column.
+_ON_TABLES = {"byname_keyed": ("byname_keys", "keys"), "byname_weighed": ("byname_weight", "weight")}
+# DuckDB gives a function 2,048 rows at a time, and each call has a fixed cost. So all distinct pairs of the function's
+# two columns go to one call, as one list.
+_WITH_COLUMN = """
     WITH _numbered AS MATERIALIZED (
-        SELECT *, row_number() OVER () AS _byname_row, "name"::VARCHAR AS _byname_name,
-            "place"::VARCHAR AS _byname_place
+        SELECT *, row_number() OVER () AS _byname_row, "{one}"::VARCHAR AS _byname_one,
+            "{other}"::VARCHAR AS _byname_other
         FROM query_table("source")
     ), _listed AS (
-        SELECT list({arguments}) AS _asked FROM (SELECT DISTINCT _byname_name, _byname_place FROM _numbered)
-    ), _keyed AS (
-        SELECT unnest(_asked) AS _byname_of, unnest({function}(_asked)) AS _byname_keys FROM _listed
+        SELECT list({arguments}) AS _asked FROM (SELECT DISTINCT _byname_one, _byname_other FROM _numbered)
+    ), _answered AS (
+        SELECT unnest(_asked) AS _byname_of, unnest({function}(_asked)) AS _byname_answer FROM _listed
     )
-    SELECT _numbered.* EXCLUDE (_byname_row, _byname_name, _byname_place), _byname_keys AS keys
-    FROM _numbered LEFT JOIN _keyed
-        ON _byname_name = _byname_of['name'] AND _byname_place IS NOT DISTINCT FROM _byname_of['place']
+    SELECT _numbered.* EXCLUDE (_byname_row, _byname_one, _byname_other), _byname_answer AS "{column}"
+    FROM _numbered LEFT JOIN _answered
+        ON _byname_one = _byname_of['{one}'] AND _byname_other IS NOT DISTINCT FROM _byname_of['{other}']
     ORDER BY _byname_row
 """
 
@@ -99,7 +101,9 @@ def _on_rows(function: _Function, arguments: "StructArray") -> "Array":
 
 def _on_lists(function: _Function, lists: "ListArray") -> "Array":
     found = [pl.Series(_on_rows(function, rows.values)) if rows.is_valid else None for rows in lists]
-    return pl.Series(found, dtype=pl.List(pl.String)).to_arrow()
+    return pl.Series(
+        found, dtype=pl.List(pl.Float64 if function.returns == "DOUBLE" else pl.String)
+    ).to_arrow()
 
 
 def _created(connection: "DuckDBPyConnection", function: _Function, *, on_lists: bool = False) -> str:
@@ -140,6 +144,7 @@ def register(connection: "DuckDBPyConnection") -> None:
     - `FROM byname_keyed(table, name, field, ...)`: the table with those `keys`, much faster if it is large
     - `byname_variants(name, field, region := NULL, top := 20)`
     - `byname_weight(a, b, field, region := NULL)`, and `byname_probability` with the same parameters
+    - `FROM byname_weighed(table, a, b, field, ...)`: the table with that `weight`
     """
     import_extra("pyarrow", extra="duckdb")
     # A Python function has neither defaults nor named parameters; a macro around it has both.
@@ -147,11 +152,14 @@ def register(connection: "DuckDBPyConnection") -> None:
         f"{name}({_signature(function)}) AS {_created(connection, function)}({_struct(function)})"
         for name, function in _FUNCTIONS.items()
     ]
-    keys = _FUNCTIONS["byname_keys"]
-    keyed = _KEYED.format(
-        arguments=_struct(keys, name="_byname_name", place="_byname_place"),
-        function=_created(connection, keys, on_lists=True),
-    )
-    macros.append(f'byname_keyed("source", {_signature(keys)}) AS TABLE {keyed}')
+    for name, (scalar, column) in _ON_TABLES.items():
+        function = _FUNCTIONS[scalar]
+        one, other = function.columns
+        arguments = _struct(function, **{one: "_byname_one", other: "_byname_other"})
+        created = _created(connection, function, on_lists=True)
+        query = _WITH_COLUMN.format(
+            one=one, other=other, arguments=arguments, function=created, column=column
+        )
+        macros.append(f'{name}("source", {_signature(function)}) AS TABLE {query}')
     for macro in macros:
         connection.execute(f"CREATE OR REPLACE TEMP MACRO {macro}")

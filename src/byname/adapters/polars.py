@@ -4,11 +4,14 @@ A cell's result depends on that cell alone, so the expressions run in lazy and s
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 import polars as pl
 
+from byname import catalog
+from byname.columns import as_series
 from byname.cores import on_this_thread
+from byname.distinct import numbered
 from byname.evidence.compare import compare
 from byname.nets.pieces import TOP, variants
 from byname.nets.standardize import keys
@@ -16,16 +19,38 @@ from byname.places import resolve_column
 from byname.spelling import encode
 
 _VARIANTS = pl.List(pl.String)
+# A query comes batch by batch, with much the same names in each. The keys of so many take some 40 MB.
+REMEMBERED = 250_000
+_UNASKED = "\0"
+
+
+@lru_cache(maxsize=4)
+def _answers(
+    _method: str, _field: str, _region: str | None, _catalog: catalog.Catalog
+) -> dict[str, str | None]:
+    """The keys given so far, by "region name". A catalog that has changed is another, and has none."""
+    return {}
 
 
 def placed_keys(
     names: pl.Series, places: pl.Series, *, method: str, field: str, region: str | None
 ) -> pl.Series:
     """Each name's keys in the region of its place, if that is understood, and in `region`."""
-    found: pl.Series = keys(
-        names, method, field=field, region=resolve_column(places)["region"], common=region
-    )
-    return found
+    regions = resolve_column(places)["region"].fill_null("")
+    asked, numbers = numbered(regions + " " + as_series(names))
+    answers, texts = _answers(method, field, region, catalog.load()), asked.to_list()
+    found = pl.Series([answers.get(text, _UNASKED) for text in texts], dtype=pl.String)
+    rows = found.eq_missing(_UNASKED).arg_true()
+    # Even with no name to key, a wrong option is refused.
+    if len(rows) or not answers:
+        new = asked.gather(rows)
+        own_regions, own_names = new.str.splitn(" ", 2).struct.unnest()
+        keyed = keys(own_names, method, field=field, region=own_regions.replace("", None), common=region)
+        found.scatter(rows, keyed)
+        if len(answers) + len(new) > REMEMBERED:
+            answers.clear()
+        answers.update(zip(new[:REMEMBERED].to_list(), keyed[:REMEMBERED].to_list(), strict=True))
+    return found.gather(numbers)
 
 
 def variant_lists(names: pl.Series, *, field: str, region: str | None = None, top: int = TOP) -> pl.Series:

@@ -38,8 +38,7 @@ def _inflected(readings: pl.DataFrame, field: str, kept: pl.Series) -> pl.DataFr
 def _by_rule(readings: pl.DataFrame, field: str, own: pl.Series, grouper: Grouper) -> pl.DataFrame:
     listed = pl.concat([shipped.forms(field)["text"], own])
     if field == "surname":
-        grouped = shipped.groups(field)["text"]
-        grouped = grouped.filter(grouped.is_in(readings["form"].implode()))
+        grouped = shipped.groups_of(readings["form"], field)["text"]
         readings = _inflected(readings, field, pl.concat([listed, grouped]))
     spelled = grouper(readings["form"].unique()).select(form="text", base="head", sure=True)
     changes = readings.join(spelled, on="form")

@@ -11,9 +11,11 @@ A line has `standard, field, sex, kind, forms`. The kind says what the forms are
 
 from functools import cache
 
+import numpy as np
 import polars as pl
 
 from byname import data
+from byname.arrays import Ids, distinct, spread
 from byname.errors import BynameError
 from byname.names.normalize import fold_column
 
@@ -140,6 +142,21 @@ def groups(field: str) -> pl.DataFrame:
     A name that is known to stand alone has no head.
     """
     return pl.read_parquet((FOLDER / f"spellings.{check_field(field)}.parquet").read_bytes())
+
+
+@cache
+def _groups_by_hash(field: str) -> tuple[Ids, Ids]:
+    """The hashes of the texts of `groups`, in order, and their rows."""
+    hashes = groups(field)["text"].hash().to_numpy()
+    rows = hashes.argsort()
+    return hashes[rows], rows
+
+
+def groups_of(texts: pl.Series, field: str) -> pl.DataFrame:
+    """The rows of `groups` that are of these texts. For a few, it is much quicker than a pass over all."""
+    (hashes, rows), wanted = _groups_by_hash(field), distinct(texts.hash().to_numpy())
+    first, end = hashes.searchsorted(wanted), hashes.searchsorted(wanted, "right")
+    return groups(field)[np.sort(rows[spread(first, end - first)])]
 
 
 def as_entries(groups: pl.DataFrame, field: str, source: str) -> pl.DataFrame:

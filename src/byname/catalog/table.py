@@ -55,7 +55,7 @@ class Catalog:
 
     def _groups(self, field: str, texts: pl.Series) -> pl.DataFrame:
         among, fit = pl.col("text").is_in(texts.implode()), self.fitted(field)
-        found = shipped.groups(field).filter(among).with_columns(source=pl.lit(shipped.LEARNED))
+        found = shipped.groups_of(texts, field).with_columns(source=pl.lit(shipped.LEARNED))
         if self._guess:
             mine = self.own(field)
             listed = [

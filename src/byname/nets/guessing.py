@@ -27,7 +27,7 @@ def _guessed(texts: list[str], field: str) -> dict[str, list[str]]:
     found = lexicon.neighbours(queries, floor=FLOOR[field], within=candidates.BROAD, initials=False)
     found = spelled_alike(found, queries, lexicon)
     names = pl.DataFrame({"text": lexicon.terms.text[found.name].astype(str)}, schema={"text": pl.String})
-    groups = shipped.groups(field).join(names, on="text", how="semi", maintain_order="left")
+    groups = shipped.groups_of(names["text"], field)
     grouped = names.join(groups.unique("text", keep="first"), on="text", how="left", maintain_order="left")
     heads = grouped["head"].fill_null(grouped["text"])
     distinct = heads.unique().sort()
