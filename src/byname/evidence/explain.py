@@ -15,16 +15,8 @@ from byname.nets.weights import refine
 # For each pair: the comparison, how the two sides agree, the two pieces if it compares names, and the weight.
 Term = tuple[str, str, str | None, str | None, float]
 OFTEN_PAIRED = "often paired in these files"
-TERMS = pl.List(
-    pl.Struct(
-        {
-            "comparison": pl.String,
-            "agreement": pl.String,
-            "left": pl.String,
-            "right": pl.String,
-            "weight": pl.Float64,
-        }
-    )
+_TERM = pl.Schema(
+    dict.fromkeys(("comparison", "agreement", "left", "right"), pl.String) | {"weight": pl.Float64}
 )
 
 
@@ -79,7 +71,9 @@ def sentence(terms: Sequence[Term]) -> str:
 
 def terms_column(terms: Sequence[Sequence[Term]]) -> pl.Series:
     """The terms as a column of lists of `comparison, agreement, left, right, weight`."""
-    fields = ("comparison", "agreement", "left", "right", "weight")
-    return pl.Series(
-        "terms", [[dict(zip(fields, term, strict=True)) for term in pair] for pair in terms], TERMS
-    )
+    # Polars builds one flat table ten times quicker than it does a list for each pair.
+    flat = pl.DataFrame([term for pair in terms for term in pair], _TERM, orient="row")
+    pairs = pl.Series("pair", np.arange(len(terms)))
+    owners = pairs.gather(np.repeat(pairs.to_numpy(), np.fromiter(map(len, terms), np.intp)))
+    lists = flat.group_by(owners).agg(terms=pl.struct(_TERM.names()))
+    return pairs.to_frame().join(lists, on="pair", how="left", maintain_order="left")["terms"].fill_null([])
