@@ -1,8 +1,11 @@
 """Search in synthetic records against SQLite and tantivy: the build, the lookup of given variants, the whole query.
 
 python bench/search.py [--quick]
+
+A process compiles its kernels after a few hundred searches, so the whole query is timed in both states.
 """
 
+import os
 import sqlite3
 import statistics
 import subprocess
@@ -10,6 +13,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import polars as pl
@@ -106,10 +110,11 @@ def lookups(index, base, names):
     def in_ours(given, surname):
         return index.contents.postings.best(given, surname, TOP, slack=0, different=-np.inf)[:TOP]
 
-    return milliseconds(in_ours, ours), milliseconds(in_sqlite, theirs)
+    with mock.patch.dict(os.environ, BYNAME_COMPILE="always"):
+        return milliseconds(in_ours, ours), milliseconds(in_sqlite, theirs)
 
 
-def whole_queries(index, peer, names):
+def whole_queries(path, peer, names):
     """Each gives the stored fields of its best records. tantivy reaches two edits in either name."""
     searcher = peer.searcher()
 
@@ -124,9 +129,15 @@ def whole_queries(index, peer, names):
             for _, address in searcher.search(tantivy.Query.boolean_query(clauses), TOP).hits
         ]
 
-    typed = [f"{given} {surname}" for given, surname in names]
-    in_bulk = 1000 * best_of(1, index.search, typed, top=TOP)[1] / len(typed)
-    return milliseconds(index.search, [(name,) for name in typed]), in_bulk, milliseconds(in_tantivy, names)
+    typed, ours = [f"{given} {surname}" for given, surname in names], {}
+    for label, setting in (("whole, not yet compiled", "never"), ("whole", "always")):
+        with mock.patch.dict(os.environ, BYNAME_COMPILE=setting):
+            # Opened anew, it remembers no variants.
+            index = byname.Index.open(path)
+            ours[label] = milliseconds(index.search, [(name,) for name in typed])
+    with mock.patch.dict(os.environ, BYNAME_COMPILE="always"):
+        ours["whole, in bulk"] = 1000 * best_of(1, index.search, typed, top=TOP)[1] / len(typed)
+    return ours, milliseconds(in_tantivy, names)
 
 
 def measure(size, folder):
@@ -158,9 +169,9 @@ def measure(size, folder):
     for kind, names in kinds.items():
         ours, theirs = lookups(index, base, names)
         row("variants given", kind, f"{ours:.3f}", "SQLite", f"{theirs:.3f}", f"{theirs / ours:.1f}x")
-        ours, in_bulk, theirs = whole_queries(index, tantivy.Index.open(str(folder / "tantivy")), names)
-        row("whole", kind, f"{ours:.2f}", "tantivy", f"{theirs:.2f}", f"{theirs / ours:.1f}x")
-        row("whole, in bulk", kind, f"{in_bulk:.2f}", "tantivy", f"{theirs:.2f}", f"{theirs / in_bulk:.1f}x")
+        each, theirs = whole_queries(folder / "ours.idx", tantivy.Index.open(str(folder / "tantivy")), names)
+        for label, ours in each.items():
+            row(label, kind, f"{ours:.2f}", "tantivy", f"{theirs:.2f}", f"{theirs / ours:.1f}x")
 
     def command(name):
         start = time.perf_counter()

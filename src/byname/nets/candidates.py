@@ -100,7 +100,7 @@ def sharing(wanted: Hashes, listed: Hashes) -> Iterator[tuple[Ids, Ids]]:
     """
     if not len(wanted) or not len(listed):
         return
-    asker = (wanted & _ID).astype(np.intp)
+    asker = (wanted & _ID).view(np.int64)
     if len(wanted) <= FEW_POSTINGS:
         first = listed.searchsorted(wanted & ~_ID)
         counts = listed.searchsorted(wanted | _ID) - first
@@ -111,9 +111,10 @@ def sharing(wanted: Hashes, listed: Hashes) -> Iterator[tuple[Ids, Ids]]:
         places = (ordered & _ID).view(np.int64)
         starts = listed.searchsorted(ordered & ~_ID)
         first[places], counts[places] = starts, listed.searchsorted(ordered | _ID) - starts
-    for part in chunks(counts, CHUNK, groups=asker) if counts.any() else ():
-        found = listed.take(spread(first[part], counts[part])) & _ID
-        yield asker[part].repeat(counts[part]), found.view(np.int64)
+    for part in chunks(counts, CHUNK, groups=asker):
+        if len(found := listed.take(spread(first[part], counts[part]))):
+            found &= _ID
+            yield asker[part].repeat(counts[part]), found.view(np.int64)
 
 
 def unlikeness(one: Bits, other: Bits) -> Array:

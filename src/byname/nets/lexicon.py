@@ -38,7 +38,8 @@ class Neighbours(NamedTuple):
     kind: Kinds
 
     def where(self, kept: NDArray[Any]) -> "Neighbours":
-        return Neighbours(self.query[kept], self.name[kept], self.weight[kept], self.kind[kept])
+        places = kept.nonzero()[0] if kept.dtype == bool else kept
+        return Neighbours._make(array.take(places) for array in self)
 
 
 def _reading_postings(terms: Terms) -> Hashes:
@@ -47,19 +48,22 @@ def _reading_postings(terms: Terms) -> Hashes:
 
 def _could_fit(wild: Terms, patterns: Ids, names: Terms) -> Iterator[tuple[Ids, Ids]]:
     """For each name with unread letters, the names that hold all its other letters and start as it does."""
-    for pattern in patterns:
-        letters = wild.spellings.letter_bits[pattern]
-        start = wild.text[pattern].replace(b"_", b"*").split(b"*")[0]
-        found = np.flatnonzero(names.spellings.letter_bits & letters == letters)
-        found = found[np.strings.startswith(names.text[found], start)]
-        yield np.full(len(found), pattern), found
+    step = candidates.CHUNK // (len(names.text) + 1) + 1
+    for first in range(0, len(patterns), step):
+        letters = wild.spellings.letter_bits[patterns[first : first + step], None]
+        pattern, found = (names.spellings.letter_bits & letters == letters).nonzero()
+        if len(found):
+            texts = wild.text[patterns[first : first + step]].tolist()
+            starts = np.array([text.replace(b"_", b"*").split(b"*")[0] for text in texts], TEXT)
+            fits = np.strings.startswith(names.text[found], starts[pattern])
+            yield patterns[first + pattern[fits]], found[fits]
 
 
 def _continuing(cut: Terms, names: Terms, particles: Ids) -> Iterator[tuple[Ids, Ids]]:
     """For each particle that stands alone, the names that start with it."""
-    for particle in particles:
-        found = np.flatnonzero(np.strings.startswith(names.text, cut.text[particle]))
-        yield np.full(len(found), particle), found
+    if len(particles):
+        particle, found = np.strings.startswith(names.text, cut.text[particles, None]).nonzero()
+        yield particles[particle], found
 
 
 @dataclass(frozen=True)
@@ -154,8 +158,10 @@ class Lexicon:
     ) -> Iterator[tuple[Ids, Ids]]:
         names, spelled = self.terms.spellings, candidates.signatures(queries.spellings)
         for a, b in candidates.sharing(spelled, self.signatures):
-            alike = candidates.alike(queries.spellings, a, names, b, min(within, candidates.BROAD))
-            yield a[alike], b[alike]
+            alike = candidates.alike(queries.spellings, a, names, b, min(within, candidates.BROAD)).nonzero()[
+                0
+            ]
+            yield a.take(alike), b.take(alike)
         heard = queries.heard.signatures()
         for wanted, listed in ((spelled, self.sounds), (heard, self.signatures), (heard, self.sounds)):
             for a, b in candidates.sharing(wanted, listed):
@@ -199,14 +205,14 @@ class Lexicon:
         """`neighbours` for plain `terms_of`, remembered: one search after another asks for John."""
         if len(queries.text) > candidates.FEW:
             return self.neighbours(queries, floor=floor, within=within)
-        parts, edition = [], choices(self.field).edition
+        parts, own = [], choices(self.field)
         for query, text in enumerate(queries.text.tolist()):
-            if (found := self._remembered.get(key := (text, floor, within, edition))) is None:
+            if (found := self._remembered.get(key := (text, floor, within, own.edition))) is None:
                 if len(self._remembered) >= REMEMBERED:
                     self._remembered.clear()
                 one = queries if len(queries.text) == 1 else queries.take(np.array([query]))
-                found = self._remembered[key] = self.neighbours(one, floor=floor, within=within)
-            parts.append(found._replace(query=found.query + query))
+                found = self._remembered[key] = self.neighbours(one, floor=floor, within=within, own=own)
+            parts.append(found._replace(query=found.query + query) if query else found)
         return parts[0] if len(parts) == 1 else Neighbours(*map(np.concatenate, zip(*parts, strict=True)))
 
     def neighbours(
@@ -217,26 +223,27 @@ class Lexicon:
         within: float = candidates.BROAD,
         initials: bool = True,
         wanted: Callable[[Ids, Ids], Flags] | None = None,
+        own: Choices | None = None,
     ) -> Neighbours:
         """Each query's names that weigh at least `floor`. The query itself is among them, if it is listed.
 
         `within` is how unlike their letters may be; see `candidates`. `wanted` says which pairs (query, name) are
-        worth weighing at all.
+        worth weighing at all. `own` are the user's `choices`, if they have just been looked up.
         """
 
         def of_batch(first: int) -> Neighbours:
             batch = queries if count <= BATCH else queries.take(np.arange(first, min(first + BATCH, count)))
-            packed = [pack(a, b) for a, b in self._pairs(batch, within, initials, own) if len(a)]
+            packed = [pack(a, b) for a, b in self._pairs(batch, within, initials, chosen) if len(a)]
             a, b = unpack(distinct(np.concatenate([np.zeros(0, np.int64), *packed])))
             if wanted:
                 kept = wanted(a + first, b)
                 a, b = a[kept], b[kept]
-            found = Neighbours(a + first, b, *weigh(batch, a, self.terms, b, self.field, self.model, own))
+            found = Neighbours(a + first, b, *weigh(batch, a, self.terms, b, self.field, self.model, chosen))
             return found.where(
                 (found.weight >= floor) & (found.kind != Kind.DIFFERENT) | (found.kind == Kind.EXACT)
             )
 
-        count, own = len(queries.text), choices(self.field)
+        count, chosen = len(queries.text), own or choices(self.field)
         if count <= BATCH:
             return of_batch(0)
         self.arrays()

@@ -26,6 +26,7 @@ from byname import catalog
 from byname.arrays import Flags, Floats, Ids, best_of_runs, find
 from byname.files import PathLike
 from byname.nets import candidates
+from byname.nets.anchors import SLOTS
 from byname.nets.edits import difference
 from byname.nets.hearing import closer_by_ear
 from byname.nets.kinds import Kind
@@ -117,15 +118,17 @@ def shared_readings(left: Terms, a: Ids, right: Terms, b: Ids) -> Shared:
     maybe = np.flatnonzero(left.reading_bits.take(a) & right.reading_bits.take(b))
     ours, theirs = left.readings, right.readings
     our, their = ours.standard.take(a[maybe], 0), theirs.standard.take(b[maybe], 0)
-    row, i = np.nonzero(our)
-    entry, j = np.nonzero(our[row, i][:, None] == their[row])
-    pair, i = maybe[row[entry]], i[entry]
-    x, y = a[pair], b[pair]
-    strength = ours.strength[x, i] * theirs.strength[y, j]
-    bearers = np.maximum(left.share[x] * ours.strength[x, i], right.share[y] * theirs.strength[y, j])
-    bearers = np.maximum(bearers, np.maximum(ours.standard_share[x, i], theirs.standard_share[y, j]))
+    row, i = our.nonzero()
+    entry, j = (our[row, i][:, None] == their.take(row, 0)).nonzero()
+    pair = maybe.take(row.take(entry))
+    x, y = a.take(pair), b.take(pair)
+    # The two readings, counted through all the names' slots.
+    i, j = x * SLOTS + i.take(entry), y * SLOTS + j
+    own, other = ours.strength.take(i), theirs.strength.take(j)
+    strength, bearers = own * other, np.maximum(left.share.take(x) * own, right.share.take(y) * other)
+    bearers = np.maximum(bearers, np.maximum(ours.standard_share.take(i), theirs.standard_share.take(j)))
     weight = np.log2(np.maximum(EXACT_M * strength / bearers, 1e-9))
-    kind = np.maximum(np.maximum(ours.kind[x, i], theirs.kind[y, j]), Kind.SPELLING)
+    kind = np.maximum(np.maximum(ours.kind.take(i), theirs.kind.take(j)), Kind.SPELLING)
     best = best_of_runs(pair, weight)
     return Shared(pair[best], weight[best], strength[best], kind[best])
 

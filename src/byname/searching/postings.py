@@ -10,11 +10,20 @@ from byname.evidence.alignment import FIRST_DROPPED
 from byname.evidence.profiles import Profiles
 from byname.evidence.surnames import every_surname
 from byname.evidence.values import Values
+from byname.kernel import NOT_NEGATIVE, Array, Kernel, Vectorized, as_places
 
 # However much further evidence there is to weigh, a query looks at no more records than this, best names first.
 MOST_ROWS = 100_000
 # Records are entered so many at a time, which keeps the work in the processor's cache.
 BATCH = 1 << 16
+# Any name within reach counts for a little.
+LEAST_WEIGHT = 0.01
+# A scan tells weights apart in so many steps of so many bits, and allows for their rounding.
+STEPS, STEP, ROUNDING = 256, 0.25, 1e-3
+# It seldom keeps more combinations than this.
+USUAL_ROOM = 1 << 13
+# What it takes uncompiled, for each combination.
+SECONDS_A_COMBINATION = 1e-7
 
 
 class Variants(NamedTuple):
@@ -102,50 +111,60 @@ class Postings(NamedTuple):
         of_given = np.full(len(self.given_start) - 1, 0 if given is None else different, np.float32)
         of_given[-1] = 0
         if given is not None:
-            of_given[2 * given.names] = given.weights
-            of_given[2 * given.names + 1] = np.maximum(given.weights + FIRST_DROPPED["given"], 0.01)
+            of_given[::2][given.names] = given.weights
+            of_given[1::2][given.names] = np.maximum(given.weights + FIRST_DROPPED["given"], LEAST_WEIGHT)
         found: Ids = np.zeros(0, np.intp)
         weights: Floats = np.zeros(0, np.float32)
+        heaviest, least = 0.0 if given is None else float(given.weights.max(initial=0)), 0.0
         if surname is not None:
-            first = self.surname_start[surname.names]
-            counts = self.surname_start[surname.names + 1] - first
-            found = spread(first, counts)
-            weights = surname.weights.repeat(counts) + of_given.take(self.given.take(found))
-            found, weights, least = self._leading(found, weights, wanted, slack)
-        if given is not None and len(given.names):
-            others = 0 if surname is None else different
-            reach = given.weights.max() - (0 if surname is None else least)
-            bare = self.surname_start[-2] < self.surname_start[-1]
-            if reach + others > 0 or (reach > 0 and bare):
-                more = self._by_given_alone(given.names, all_surnames=reach + others > 0)
-                surnamed = more < self.surname_start[-2]
-                weights = np.append(
-                    weights, of_given.take(self.given.take(more)) + np.where(surnamed, others, 0)
-                )
-                found, weights, _ = self._leading(np.append(found, more), weights, wanted, slack)
-        first = self.row_start[found]
-        counts = np.minimum(self.row_start[found + 1] - first, MOST_ROWS if slack else wanted)
+            scanned = self._by_surname(surname, of_given, heaviest, wanted, slack)
+            found, weights, least = self._leading(*scanned, wanted, slack)
+        others = 0 if surname is None else different
+        if given is not None and heaviest + others > least:
+            most = MOST_ROWS if slack else wanted
+            more = self._by_given(given.names[given.weights + others > least], most, bare=surname is None)
+            weights = np.append(weights, of_given.take(self.given.take(more)) + others)
+            found, weights, _ = self._leading(np.append(found, more), weights, wanted, slack)
+        first = self.row_start.take(found)
+        counts = np.minimum(self.row_start[1:].take(found) - first, MOST_ROWS if slack else wanted)
         return self.rows.take(spread(first, counts))
 
-    def _by_given_alone(self, names: Ids, *, all_surnames: bool) -> Ids:
-        """The combinations of these given names with any surname, or only with none."""
-        if all_surnames:
-            first = self.given_start[2 * names]
-            return self.by_given.take(spread(first, self.given_start[2 * names + 2] - first))
-        bare = self.surname_start[-2]
-        first, end = self.given[bare:].searchsorted(np.array([2 * names, 2 * names + 2], np.int32))
-        return spread(first + bare, end - first)
+    def _by_surname(
+        self, surname: Variants, of_given: Floats, heaviest: float, wanted: int, slack: float
+    ) -> tuple[Ids, Floats]:
+        """At least the leading combinations of these surnames, or of none, in order; and their weights."""
+        listed = self.surname_start, self.given, self.row_start
+        asked = as_places(surname.names), surname.weights, (-surname.weights).argsort(), of_given
+        compiled, room = Vectorized.are_compiled(), USUAL_ROOM
+        if not compiled:
+            sizes = self.surname_start[1:].take(surname.names) - self.surname_start.take(surname.names)
+            compiled = _scan.repays(int(sizes.sum()) * SECONDS_A_COMBINATION)
+        while True:
+            found, weights, rows_at = (
+                np.empty(room, np.intp),
+                np.empty(room, np.float32),
+                np.zeros(STEPS, np.intp),
+            )
+            limits = heaviest, wanted, float(slack)
+            if (count := _scan(*listed, *asked, *limits, rows_at, found, weights, compiled=compiled)) <= room:
+                order = found[:count].argsort(kind="stable")
+                return found.take(order), weights.take(order)
+            room = count
+
+    def _by_given(self, names: Ids, most: int, *, bare: bool) -> Ids:
+        """The first `most` combinations of each of these given names; with `bare`, also those without a surname."""
+        entries = (2 * names[:, None] + np.arange(2)).ravel()
+        first = self.given_start.take(entries)
+        found = self.by_given.take(
+            spread(first, np.minimum(self.given_start[1:].take(entries) - first, most))
+        )
+        return found if bare else found[found < self.surname_start[-2]]
 
     def _leading(self, found: Ids, weights: Floats, wanted: int, slack: float) -> tuple[Ids, Floats, float]:
         """The combinations that `best` takes, best first, and the weight that any other would need."""
-        least = 0.0
-        if len(found) > wanted:
-            # Each combination has a row at least, so the rest need not be sorted.
-            least = max(min(np.partition(weights, -wanted)[-wanted], weights.max() - slack) - 1e-3, 0)
-        kept = (weights > least).nonzero()[0]
-        kept = kept[(-weights[kept]).argsort(kind="stable")]
-        found, weights = found[kept], weights[kept]
-        rows = (self.row_start[found + 1] - self.row_start[found]).cumsum()
+        order = (-weights).argsort(kind="stable")[: np.count_nonzero(weights > 0)]
+        found, weights = found.take(order), weights.take(order)
+        rows = (self.row_start[1:].take(found) - self.row_start.take(found)).cumsum()
         count = rows.searchsorted(wanted) + 1
         if count > len(found):
             return found, weights, 0.0
@@ -153,6 +172,58 @@ class Postings(NamedTuple):
         if slack:
             count = max(count, min(np.count_nonzero(weights >= least), rows.searchsorted(MOST_ROWS) + 1))
         return found[:count], weights[:count], max(least, 0)
+
+
+@Kernel
+def _scan(
+    surname_start: Array,
+    given: Array,
+    row_start: Array,
+    surnames: Array,
+    surname_weights: Array,
+    order: Array,
+    of_given: Array,
+    heaviest_given: float,
+    wanted: int,
+    slack: float,
+    rows_at: Array,
+    found: Array,
+    weights: Array,
+) -> int:
+    """Go through the surnames' combinations, best surname first, and keep those that may still be among the best.
+
+    `rows_at` counts the rows kept at each step of weight. The floor rises to the step above which there are enough.
+    The result is the number kept, or, if that is more than `found` holds, the room that is needed.
+    """
+    count, step, rows_above, floor, best = 0, 0, 0, 0.0, 0.0
+    for turn in range(len(order) + 1):
+        # The missing surname comes last, and weighs nothing.
+        surname = surnames[order[turn]] if turn < len(order) else len(surname_start) - 2
+        own = surname_weights[order[turn]] if turn < len(order) else 0.0
+        if own + heaviest_given <= floor:
+            break
+        for combination in range(surname_start[surname], surname_start[surname + 1]):
+            weight = own + of_given[given[combination & NOT_NEGATIVE] & NOT_NEGATIVE]
+            if weight > floor:
+                if count < len(found):
+                    found[count], weights[count] = combination, weight
+                count, best = count + 1, max(best, weight)
+                rows, at = (
+                    row_start[combination + 1] - row_start[combination],
+                    min(int(weight / STEP), STEPS - 1),
+                )
+                rows_at[at] += rows
+                rows_above += rows if at >= step else 0
+                while rows_above - rows_at[step] >= wanted:
+                    rows_above, step = rows_above - rows_at[step], step + 1
+                floor = max(min(step * STEP, best - slack) - ROUNDING, 0.0)
+    if count > len(found):
+        return count
+    kept = 0
+    for at in range(count):
+        found[kept], weights[kept] = found[at], weights[at]
+        kept += weights[at] > floor
+    return kept
 
 
 def _sorted(keys: Ids, rows: Ids, size: int) -> tuple[Ids, Ids]:

@@ -16,7 +16,7 @@ from byname.evidence.pairs import Evidence, Pairs, Side
 from byname.evidence.values import Values
 from byname.nets.model import FIELDS
 from byname.searching.contents import Contents
-from byname.searching.postings import Variants
+from byname.searching.postings import LEAST_WEIGHT, Variants
 from byname.searching.queries import OWN_NAMES, Queries, sought_names, with_crossed
 from byname.searching.reach import Net, Reach
 
@@ -28,8 +28,6 @@ LEAST_PROPOSED = 80
 SLACK = 12.0
 # Pairs of a query and a record are weighed about this many at a time.
 BATCH = 1 << 16
-# Any name within reach counts for a little.
-LEAST_WEIGHT = 0.01
 # A relative's lone word is this many bits likelier to be meant as a given name, were it as common in both fields.
 GIVEN_FIRST = 1.5
 # A lone word is meant in the field where it is commoner, by this power of how much commoner it is. Above 1, that

@@ -184,6 +184,9 @@ def _aligned_names(pairs: Pairs) -> tuple[dict[tuple[str, str], Aligned], Flags]
         most = MOST_VALUES if MARRIED in keys or keys[0].startswith(("spouse", "child")) else MOST_FORMS
         if (both := pairs.both(*keys, most=most)) is None:
             continue
+        # Few records give a married name, and a search's often include none.
+        if MARRIED in keys and not len(both.picks.pair):
+            continue
         costs = pairs.costs(both)
         if keys[0] != keys[1]:
             costs = costs + AS_MARRIED.take(both.tags()[keys.index("surname")])
