@@ -12,7 +12,8 @@ import xlsxwriter
 
 import byname
 from byname.errors import BynameError
-from byname.records import read, sheet_grids
+from byname.records import read
+from byname.records.formats import sheet_grids
 
 FOLDER = Path(__file__).parent / "misreads"
 FORMATS = Path(__file__).parent.parent / "formats"

@@ -15,7 +15,8 @@ import xlsxwriter
 from polars.testing import assert_frame_equal
 
 from byname.errors import BynameError
-from byname.records import read, read_table, sheet_grids, write_table
+from byname.records import read, read_table, write_table
+from byname.records.formats import sheet_grids
 
 ROWS = [
     ["id", "given", "surname", "sex", "birth_year", "birth_place"],

@@ -14,7 +14,7 @@ import polars as pl
 
 from byname import data
 from byname.catalog import cultures, shipped
-from byname.names.lexicon import script_of
+from byname.names.lexicon import script_family
 from byname.names.normalize import fold
 from byname.places import REGIONS
 
@@ -145,7 +145,7 @@ def _languages_listing() -> dict[str, dict[str, str]]:
     for language in dict.fromkeys(row[0] for row in data.rows("catalog/rules/feminine.tsv")):
         for path in shipped.FOLDER.glob(f"*/{language}.tsv"):
             for name in re.findall(r"^([^\t#]+)\tsurname\t", path.read_text(encoding="utf-8"), re.MULTILINE):
-                written = name if script_of(name) == "latin" else fold(name).title()
+                written = name if script_family(name) == "latin" else fold(name).title()
                 listing.setdefault(fold(name), {})[language] = written
     return listing
 

@@ -6,11 +6,11 @@ from byname.lazy import on_first_use
 from byname.names.single import Name, Piece, parse_name
 
 if TYPE_CHECKING:
-    from byname.names.column import FIELD, OWNER, ROLE, ParsedColumn, parse_column
+    from byname.names.column import ParsedColumn, parse_column
+    from byname.names.templates import FIELD, OWNER, ROLE
 else:
-    __getattr__ = on_first_use(
-        __name__, dict.fromkeys(("FIELD", "OWNER", "ROLE", "ParsedColumn", "parse_column"), "column")
-    )
+    _MODULES = dict.fromkeys(("FIELD", "OWNER", "ROLE"), "templates")
+    __getattr__ = on_first_use(__name__, _MODULES | {"ParsedColumn": "column", "parse_column": "column"})
 
 __all__ = ["FIELD", "OWNER", "ROLE", "Name", "ParsedColumn", "Piece", "parse", "parse_column", "parse_name"]
 

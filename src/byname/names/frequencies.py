@@ -5,7 +5,7 @@ from functools import cache
 import polars as pl
 
 from byname.data import FOLDER
-from byname.errors import BynameError
+from byname.names.single import check_field
 
 
 @cache
@@ -18,8 +18,7 @@ def frequencies(field: str) -> pl.DataFrame:
 
     `female` is the share of the bearers who are women: null for surnames, and where no source says.
     """
-    if field not in ("given", "surname"):
-        raise BynameError(f'There is no field "{field}". Choose given or surname.')
+    check_field(field)
     return _table(field)
 
 

@@ -19,7 +19,7 @@ class Entry(NamedTuple):
     also: str = ""
 
 
-def script_of(word: str) -> str:
+def script_family(word: str) -> str:
     """By the first letter: latin, cjk (Chinese, Japanese and Korean) or other."""
     first = next(filter(str.isalpha, word), "a")
     if (
@@ -34,7 +34,7 @@ def script_of(word: str) -> str:
 
 def cue_key(word: str) -> str:
     """A word without its accents. Scripts are kept apart, so that the Russian сын is not the Polish syn."""
-    script = "latin" if word.isascii() else script_of(word)
+    script = "latin" if word.isascii() else script_family(word)
     return fold(word) if script == "latin" else word if script == "cjk" else "~" + fold(word)
 
 
@@ -42,7 +42,7 @@ def key_of(word: str) -> str:
     """How a word is looked up in the lists. Latin accents count, so that Lê and Văn are no particles."""
     if "/" in word or word[0].isdigit():
         return word.lower().rstrip(".")
-    if word.isascii() or script_of(word) != "latin":
+    if word.isascii() or script_family(word) != "latin":
         return cue_key(word)
     return "".join(filter(str.isalpha, word.lower()))
 

@@ -169,13 +169,13 @@ def _ending_pattern() -> re.Pattern[str]:
 
 @cache
 def _cjk_pattern() -> re.Pattern[str]:
-    surnames = [name for name in lexicon.cues() if lexicon.script_of(name) == "cjk"]
+    surnames = [name for name in lexicon.cues() if lexicon.script_family(name) == "cjk"]
     return re.compile("|".join([*sorted(surnames, key=len, reverse=True), "."]))
 
 
 def _words(written: str, glue: str) -> list[Token]:
     """One token, except in the scripts that leave no space after the surname: there, one a character."""
-    script = "latin" if written.isascii() else lexicon.script_of(written)
+    script = "latin" if written.isascii() else lexicon.script_family(written)
     if script == "latin" and _is_hungarian_wife(written):
         return [_word(written[:-2], glue, script), Token(Shape("wife", ""), written[-2:])]
     if script != "cjk":

@@ -26,8 +26,10 @@ FORMS = ("written", "text", "stem", "respelled")
 class Tokens:
     """The tokens of all names, one name after another."""
 
-    name: Ids
-    """For each token, the number of its name."""
+    starts: Ids
+    """For each name, the number of its first token."""
+    counts: Ids
+    """For each name, how many tokens it has."""
     chunk: Ids
     """For each token, the number of its chunk among the distinct ones."""
     sample: Ids
@@ -71,8 +73,11 @@ def tokenize_column(names: pl.Series) -> Tokens:
     forms = pl.Series([form for _, *forms in tokens for form in forms], dtype=pl.String)
 
     met = kind_of_chunk[chunk]
+    first_chunks = np.r_[0, lists.list.len().to_numpy().cumsum(dtype=np.intp)]
+    edges = np.r_[0, counts[met].cumsum()][first_chunks]
     return Tokens(
-        name=np.arange(len(names)).repeat(lists.list.len().to_numpy()).repeat(counts[met]),
+        starts=edges[:-1],
+        counts=np.diff(edges),
         chunk=chunk.repeat(counts[met]),
         sample=spread((counts.cumsum() - counts)[met], counts[met]),
         shapes=[token.shape for token in tokens],

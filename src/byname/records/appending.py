@@ -14,9 +14,9 @@ import polars as pl
 
 from byname.errors import BynameError
 from byname.files import PathLike, replacing
-from byname.records.formulas import escaped
+from byname.records.formats.formulas import escaped
+from byname.records.formats.sheets import NOT_XML
 from byname.records.layout import column_key
-from byname.records.sheets import NOT_XML
 from byname.records.tables import read_table
 from byname.records.text import read_text
 from byname.records.writing import WRITERS

@@ -48,7 +48,7 @@ def _meanings(*wanted: str) -> dict[str, str]:
     return {word_key(word): meaning for meaning, _, words in table for word in words.split()}
 
 
-def each_meaning(cells: pl.Series, meaning_of: Callable[[str], str | None]) -> pl.Series:
+def _each_meaning(cells: pl.Series, meaning_of: Callable[[str], str | None]) -> pl.Series:
     texts, numbers = numbered(cells)
     return pl.Series([meaning_of(text) for text in texts], dtype=pl.String).gather(numbers)
 
@@ -62,7 +62,7 @@ def _first_meaning(text: str, meanings: dict[str, str]) -> str | None:
 def read_statuses(cells: pl.Series) -> pl.Series:
     """Each cell as one of `STATUSES`, or null."""
     meanings = _meanings(*STATUSES) | _STATUS_LETTERS
-    return each_meaning(cells, lambda text: _first_meaning(text, meanings))
+    return _each_meaning(cells, lambda text: _first_meaning(text, meanings))
 
 
 def are_statuses(cells: pl.Series) -> pl.Series:
@@ -76,7 +76,7 @@ def are_statuses(cells: pl.Series) -> pl.Series:
 def sexes_of_statuses(cells: pl.Series) -> pl.Series:
     """The sex that such words as "spinster" and "hijo legítimo" tell, or null."""
     meanings = _meanings("he", "she")
-    return each_meaning(cells, lambda text: _first_meaning(text, meanings)).replace({"he": "M", "she": "F"})
+    return _each_meaning(cells, lambda text: _first_meaning(text, meanings)).replace({"he": "M", "she": "F"})
 
 
 @cache
@@ -112,7 +112,7 @@ def statuses_in_names(cells: pl.Series) -> tuple[pl.Series, pl.Series | None]:
 
 def read_event_types(cells: pl.Series) -> pl.Series:
     """Each cell as one of `EVENT_TYPES`, or null."""
-    return each_meaning(cells, lambda text: _first_meaning(text, _meanings(*EVENT_TYPES)))
+    return _each_meaning(cells, lambda text: _first_meaning(text, _meanings(*EVENT_TYPES)))
 
 
 def read_sexes(cells: pl.Series, header: str) -> tuple[pl.Series, pl.Series]:
@@ -148,7 +148,7 @@ def filled_down(cells: pl.Series) -> pl.Series:
     return cells.set(cells.is_in(marks).fill_null(False), None).fill_null(strategy="forward")
 
 
-def ditto_marks(cells: pl.Series) -> list[str]:
+def _ditto_marks(cells: pl.Series) -> list[str]:
     """The marks that plainly say "the same as above", if the column has any. In lower case Do is a surname."""
     if not cells.is_in(_DITTO_MARKS).any():
         return []
@@ -157,7 +157,7 @@ def ditto_marks(cells: pl.Series) -> list[str]:
 
 def without_dittos(cells: pl.Series) -> pl.Series:
     """The cells, with each ditto mark replaced by the last value above it. Blank cells stay blank."""
-    if not (marks := inferred(("ditto", cells.name), ditto_marks(cells))):
+    if not (marks := inferred(("ditto", cells.name), _ditto_marks(cells))):
         return cells
     is_mark = cells.is_in(marks).fill_null(False)
     return cells.set(is_mark, None).fill_null(strategy="forward").zip_with(is_mark, cells)

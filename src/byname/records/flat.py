@@ -10,12 +10,12 @@ from byname.errors import BynameError
 from byname.records.assembling import assemble
 from byname.records.cell_words import filled_down, without_dittos
 from byname.records.cells import as_text, cleaned_column, trimmed_column
+from byname.records.entries.mentions import found_in
+from byname.records.entries.relatives import with_people_apart
 from byname.records.fields import ID_CANDIDATES, MAIN_PARTS, Parts, split_field
-from byname.records.flat_mentions import found_in
-from byname.records.flat_relatives import with_people_apart
 from byname.records.identifiers import table_ids
 from byname.records.layout import Table, counted
-from byname.records.mapping import Choice, Column, check_field, choose, locate, named_roles
+from byname.records.mapping import Choice, Column, choose, field_meant, locate, named_roles
 from byname.records.model import Records
 from byname.records.owners import hinted_event
 
@@ -33,7 +33,7 @@ def table_records(
     notes, height = table.notes, table.frame.height
     fields = _field_cells(table, chosen, fill, source)
     for field, value in values.items():
-        field = check_field(field, "--set")
+        field = field_meant(field, "--set")
         first, *others = fields.get(field) or [pl.repeat(None, height, dtype=pl.String, eager=True)]
         fields[field] = [first.fill_null(str(value).strip()), *others]
 

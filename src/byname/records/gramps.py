@@ -10,9 +10,9 @@ import polars as pl
 from byname.errors import BynameError
 from byname.records.assembling import assemble, both_ways, ties_of
 from byname.records.cells import trimmed
+from byname.records.entries.mentions import found_in
 from byname.records.facts import facts_of, read_dates, read_places, stated
 from byname.records.fields import Parts
-from byname.records.flat_mentions import found_in
 from byname.records.headers import understand
 from byname.records.layout import unique_names
 from byname.records.model import Records

@@ -13,7 +13,7 @@ from byname.errors import BynameError
 from byname.names import parse_name
 from byname.names.word_odds import given_odds, odds_and_sex
 from byname.records.cells import trimmed, trimmed_column
-from byname.records.freereg import find_preamble
+from byname.records.formats.freereg import find_preamble
 from byname.records.headers import is_bare_role, names_someone, understand
 
 # A title and some remarks take a few lines; past this many, --skip says where the table starts.

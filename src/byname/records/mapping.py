@@ -8,6 +8,7 @@ import polars as pl
 
 from byname.errors import BynameError
 from byname.records.cells import as_text
+from byname.records.entries.relatives import leaves_relationship_open
 from byname.records.fields import (
     ENTRY_PARTS,
     ID_CANDIDATES,
@@ -18,7 +19,6 @@ from byname.records.fields import (
     field_of,
     split_field,
 )
-from byname.records.flat_relatives import leaves_relationship_open
 from byname.records.headers import names_someone, understand
 from byname.records.inference import inferred
 from byname.records.layout import Table, header_key
@@ -40,7 +40,7 @@ class NoSuchColumnError(BynameError):
     column: Column = ""
 
 
-def check_field(field: str, option: str) -> str:
+def field_meant(field: str, option: str) -> str:
     """The field that the user means by `field`: its own name, or a header that names it."""
     key = "_".join(field.lower().split())
     role, part = split_field(key)
@@ -68,7 +68,7 @@ def asked_columns(columns: Columns | None) -> dict[str, list[Column]]:
     asked: dict[str, list[Column]] = {}
     for field, given in (columns or {}).items():
         listed = [given] if isinstance(given, str | int) else list(given or ())
-        asked.setdefault(check_field(field, "--column"), []).extend(
+        asked.setdefault(field_meant(field, "--column"), []).extend(
             column for column in listed if column != ""
         )
     return asked

@@ -11,6 +11,7 @@ import polars as pl
 from byname.cores import column_by_column
 from byname.names import ROLE, Name, ParsedColumn, parse_name
 from byname.names.column import DistinctNames, parse_distinct, pieces_of_rows
+from byname.names.layout import MAX_POSITION
 from byname.names.written import in_name_order, shown_names
 from byname.records.cells import FEW_ROWS, first_known, joined
 from byname.records.rows import marked, row_numbers
@@ -30,7 +31,6 @@ PARTS: dict[str, tuple[str | None, str | None]] = {
 _WRITTEN = ("given", "surname", "sex", "suffix")
 # Names in these roles are no part of the name as it is shown.
 _APART = ("nickname", "alias")
-LAST_POSITION = 255
 # Columns, each with the one of the `PARTS` that it holds.
 NameColumns = list[tuple[str, pl.Series]]
 
@@ -197,7 +197,7 @@ def _each_once(columns: list[pl.Series]) -> pl.Series:
 def numbered_on(pieces: pl.DataFrame, earlier: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
     """Those `pieces` that are new, numbered on from the `earlier` ones with the same `keys`."""
     ends = earlier.group_by(keys).agg(start=pl.col("position").max().cast(pl.UInt16) + 1)
-    position = (pl.col("position") + pl.col("start").fill_null(0)).clip(0, LAST_POSITION).cast(pl.UInt8)
+    position = (pl.col("position") + pl.col("start").fill_null(0)).clip(0, MAX_POSITION).cast(pl.UInt8)
     new = pieces.filter(~piece_keys(pieces, keys).is_in(piece_keys(earlier, keys).implode()))
     starts = new.select(keys).join(ends, on=keys, how="left", maintain_order="left")["start"]
     return new.with_columns(starts).with_columns(position=position).drop("start")

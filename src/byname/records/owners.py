@@ -8,8 +8,8 @@ import polars as pl
 
 from byname.records.cell_words import read_event_types, read_statuses, sexes_of_statuses
 from byname.records.cells import as_text
+from byname.records.entries.relatives import first_words_sexes
 from byname.records.fields import ENTRY_PARTS, ID_CANDIDATES, MAIN_PARTS, NAME_PARTS, split_field
-from byname.records.flat_relatives import first_words_sexes
 from byname.records.headers import Header, understand
 from byname.records.households import read_relationships
 from byname.records.inference import inferred

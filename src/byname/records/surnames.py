@@ -6,8 +6,9 @@ import polars as pl
 
 from byname.names import ROLE
 from byname.names.column import usual_sexes
+from byname.names.layout import MAX_POSITION
 from byname.records.cells import joined
-from byname.records.naming import LAST_POSITION, numbered_on, piece_keys
+from byname.records.naming import numbered_on, piece_keys
 from byname.records.rows import first_places, in_order, marked
 
 # The surnames that pass to a wife or a child. A patronymic or a byname is one person's own.
@@ -44,8 +45,8 @@ def with_implied_surnames(
     # Each husband's surname gets positions of its own.
     married = _taken(wives, pl.concat([handed_on, taken.drop("tie")]))
     if not _each_once(wives["mention"]):
-        place = pl.col("tie").cast(pl.UInt64) * (LAST_POSITION + 1) + pl.col("position")
-        position = (place.rank("dense").over("mention") - 1).clip(0, LAST_POSITION).cast(pl.UInt8)
+        place = pl.col("tie").cast(pl.UInt64) * (MAX_POSITION + 1) + pl.col("position")
+        position = (place.rank("dense").over("mention") - 1).clip(0, MAX_POSITION).cast(pl.UInt8)
         married = married.with_columns(position=position)
     married = married.with_columns(role=_as_married())
 

@@ -14,12 +14,12 @@ from byname.columns import as_series, library_of
 from byname.errors import BynameError
 from byname.files import PathLike
 from byname.records.cells import as_text, trimmed
-from byname.records.delimited import read_delimited
-from byname.records.freereg import declared_encoding
-from byname.records.json_lines import read_json
+from byname.records.formats.delimited import read_delimited
+from byname.records.formats.freereg import declared_encoding
+from byname.records.formats.json_lines import read_json
+from byname.records.formats.spreadsheets import read_workbook
+from byname.records.formats.stata import read_stata
 from byname.records.layout import Table, Wanted, check_width, column_key, unique_names
-from byname.records.spreadsheets import read_workbook
-from byname.records.stata import read_stata
 from byname.records.text import checked_text, decode, detected_encoding, read_bytes
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -45,7 +45,7 @@ def read_table(
     spelled as given, whatever their letter case and spaces in the file.
     """
     wanted = Wanted(skip or 0, sheet, headers, keep_empty_rows=keep_empty_rows)
-    frame = open_table(path, wanted, str(path)).frame
+    frame = table_in(*file_contents(path, None), wanted, str(path)).frame
     spelled = {column_key(header): header for header in headers if header not in frame.columns}
     texts = pl.DataFrame(
         [as_text(column).alias(spelled.pop(column_key(column.name), column.name)) for column in frame]
@@ -64,11 +64,6 @@ def text_table(data: Any, label: str, headers: Sequence[str]) -> pl.DataFrame:
         return read_table(data, headers=headers)
     frame = pl.DataFrame([as_text(column).alias(column.name) for column in frame_table(data, label).frame])
     return frame.with_columns(trimmed(pl.all()).name.keep())
-
-
-def open_table(path: PathLike, wanted: Wanted, source: str) -> Table:
-    """The table in a file."""
-    return table_in(*file_contents(path, wanted.encoding), wanted, source)
 
 
 def file_contents(path: PathLike, encoding: str | None) -> tuple[bytes | str, str]:

@@ -11,9 +11,9 @@ import polars.selectors as cs
 from byname.errors import BynameError
 from byname.files import PathLike, check_target, replacing
 from byname.records.cells import as_text
-from byname.records.formulas import escaped
-from byname.records.sheets import ods_of, xlsx_of
-from byname.records.stata import dta_of
+from byname.records.formats.formulas import escaped
+from byname.records.formats.sheets import ods_of, xlsx_of
+from byname.records.formats.stata import dta_of
 
 _AS_TEXT = (pl.Object, pl.Binary, pl.Duration, pl.Categorical, pl.Enum)
 

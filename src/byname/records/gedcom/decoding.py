@@ -21,7 +21,6 @@ from byname.errors import BynameError
 from byname.names.normalize import fold
 from byname.names.word_odds import is_known
 from byname.records.gedcom.limits import MOST_BYTES, MOST_LINES, MOST_PACKING, SMALL_BYTES
-from byname.records.gedcom.scanning import BLOCK
 from byname.records.text import TELLING_LINES, decode
 
 # How files in wide encodings begin: with a byte-order mark, or with the "0" of "0 HEAD".
@@ -104,28 +103,19 @@ def _check_size(size: int) -> None:
 
 
 def to_utf8(data: bytes, notes: list[str], encoding: str | None = None) -> bytes:
-    """The file in UTF-8, with lines that end in a line feed and CONC lines joined to what they continue.
-
-    Headers lie, so a byte-order mark wins, then the user's `encoding`, then valid UTF-8, then the declared CHAR.
-    """
+    """The file in UTF-8, with lines that end in a line feed and CONC lines joined to what they continue."""
     wide = next((codec for start, codec in WIDE_STARTS.items() if data.startswith(start)), None)
     if wide:
         data = data.decode(wide, errors="replace").encode()
     data = _join_lines(data)
     if encoding and not wide and not data.startswith(codecs.BOM_UTF8):
-        return _counting_broken(_decode_as(data, encoding), encoding, notes).encode(errors="replace")
+        text = _decode_ansel(data) if encoding.upper() == "ANSEL" else decode(data, encoding)
+        return _counting_broken(text, encoding, notes).encode(errors="replace")
     try:
-        return data[: _utf8_length(data)]
+        # A file that was cut inside its last character is still UTF-8.
+        return data if data.isascii() else data[: codecs.utf_8_decode(data)[1]]
     except UnicodeDecodeError:
         return _decode_other(data, notes).encode(errors="replace")
-
-
-def _utf8_length(data: bytes) -> int:
-    """Where the last whole character ends: a file that was cut inside one is still UTF-8."""
-    decoder = codecs.getincrementaldecoder("utf-8")()
-    for start in range(0, len(data), BLOCK):
-        decoder.decode(data[start : start + BLOCK])
-    return len(data) - len(decoder.getstate()[0])
 
 
 def _decode_other(data: bytes, notes: list[str]) -> str:
@@ -151,13 +141,6 @@ def _decode_other(data: bytes, notes: list[str]) -> str:
         f"The text is neither UTF-8 nor what the header declares, so its encoding was guessed. {_ADVICE}"
     )
     return decode(data)
-
-
-def _decode_as(data: bytes, encoding: str) -> str:
-    try:
-        return _decode_ansel(data) if encoding.upper() == "ANSEL" else data.decode(encoding, "replace")
-    except (LookupError, UnicodeError):
-        raise BynameError(f'"{encoding}" is no encoding. Give one such as utf-8, cp1250 or ansel.') from None
 
 
 def _counting_broken(text: str, encoding: str, notes: list[str]) -> str:

@@ -7,11 +7,12 @@ import zipfile
 import zlib
 from collections.abc import Iterable
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from byname.errors import BynameError
+from byname.records.formats.sheet_grids import WIDEST_GAP, Corners, merged_in_ods, repacked, with_small_grids
 from byname.records.headers import names_someone
 from byname.records.layout import (
     HEAD_ROWS,
@@ -23,16 +24,46 @@ from byname.records.layout import (
     find_top,
     table_from,
 )
-from byname.records.sheet_grids import WIDEST_GAP, Corners, merged_in_ods, repacked, with_small_grids
 
 # Calamine gives a date before 1900, which is a negative number of days, as this time of day.
 _MIDNIGHT = "00:00:00"
 _EPOCHS = {False: datetime.date(1899, 12, 30), True: datetime.date(1904, 1, 1)}
-_STYLES = "xl/styles.xml"
+_STYLES, _ODS_CONTENT = "xl/styles.xml", "content.xml"
+
+
+class _Book(NamedTuple):
+    """A workbook's `data`, the `sheets` that may be read, the names of `all` and of the `hidden` ones."""
+
+    data: bytes
+    members: list[str]
+    sheets: dict[str, Any]
+    all: list[str]
+    hidden: set[str]
+
+    def merged(self, name: str) -> Iterable[Corners]:
+        if _ODS_CONTENT in self.members:
+            return merged_in_ods(
+                zipfile.ZipFile(io.BytesIO(self.data)).read(_ODS_CONTENT), self.all.index(name)
+            )
+        return self.sheets[name].merged_cell_ranges or ()
 
 
 def read_workbook(data: bytes, wanted: Wanted, source: str) -> Table:
     """The chosen sheet, else the first with the expected headers or a name column, with every cell as text."""
+    book = _opened(data, wanted.sheet, source)
+    filled = [name for name, sheet in book.sheets.items() if sheet.height]
+    filled = [name for name in filled if name not in book.hidden] or filled
+    if not filled:
+        raise BynameError(f"{source}: the sheet is empty. Choose another with --sheet.")
+    name = max(filled, key=lambda name: _promise(_rows(book.sheets[name], HEAD_ROWS), wanted))
+    table = _sheet_table(book, name, wanted, source)
+    if len(filled) > 1:
+        others = ", ".join(f'"{other}"' for other in filled if other != name)
+        table.notes.append(f'{source}: read the sheet "{name}", not {others}. Choose with --sheet.')
+    return table
+
+
+def _opened(data: bytes, chosen: str | int | None, source: str) -> _Book:
     import python_calamine as calamine
 
     try:
@@ -40,40 +71,30 @@ def read_workbook(data: bytes, wanted: Wanted, source: str) -> Table:
         if zipfile.is_zipfile(io.BytesIO(data)):  # the old .xls is not packed
             data = with_small_grids(data, source)
             members = zipfile.ZipFile(io.BytesIO(data)).namelist()
-        # Calamine refuses to look for the merged cells of an OpenDocument file.
-        is_ods = "content.xml" in members
         book = calamine.load_workbook(io.BytesIO(data))
         listed = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
         sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=not is_ods)
-            for name in _chosen([sheet.name for sheet in listed], wanted.sheet, source)
+            name: book.get_sheet_by_name(name, load_merged_cells=_ODS_CONTENT not in members)
+            for name in _chosen([sheet.name for sheet in listed], chosen, source)
         }
     except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise BynameError(
             f"{source}: this is not a workbook that can be opened ({error}). "
             "Save it again, without a password, or give it the extension of its format."
         ) from None
-    filled = [name for name, sheet in sheets.items() if sheet.height]
     hidden = {sheet.name for sheet in listed if sheet.visible != calamine.SheetVisibleEnum.Visible}
-    filled = [name for name in filled if name not in hidden] or filled
-    if not filled:
-        raise BynameError(f"{source}: the sheet is empty. Choose another with --sheet.")
-    name = max(filled, key=lambda name: _promise(_rows(sheets[name], HEAD_ROWS), wanted))
-    check_width(sheets[name].width, source)
+    return _Book(data, members, sheets, book.sheet_names, hidden)
 
-    rows = _rows(sheets[name])
-    if _STYLES in members and any(_MIDNIGHT in row for row in rows):
-        _restore_early_dates(rows, data, name)
+
+def _sheet_table(book: _Book, name: str, wanted: Wanted, source: str) -> Table:
+    check_width(book.sheets[name].width, source)
+    rows = _rows(book.sheets[name])
+    if _STYLES in book.members and any(_MIDNIGHT in row for row in rows):
+        _restore_early_dates(rows, book.data, name)
     head = rows[wanted.skip :][:HEAD_ROWS]
     width = _before_gap(head)
     top = find_top([row[:width] for row in head], wanted)
-    if is_ods:
-        merged = merged_in_ods(
-            zipfile.ZipFile(io.BytesIO(data)).read("content.xml"), book.sheet_names.index(name)
-        )
-    _fill_merged(
-        rows, merged if is_ods else sheets[name].merged_cell_ranges or (), first=wanted.skip + top.rows
-    )
+    _fill_merged(rows, book.merged(name), first=wanted.skip + top.rows)
     below = rows[wanted.skip + top.rows :]
     body = pl.DataFrame(
         [pl.Series(str(x), [row[x] or None for row in below], pl.String) for x in range(width)]
@@ -83,9 +104,6 @@ def read_workbook(data: bytes, wanted: Wanted, source: str) -> Table:
         table.notes.append(
             f"{source}: skipped stray cells far right of the table, in {counted(strays, 'row')}."
         )
-    if len(filled) > 1:
-        others = ", ".join(f'"{other}"' for other in filled if other != name)
-        table.notes.append(f'{source}: read the sheet "{name}", not {others}. Choose with --sheet.')
     return table
 
 

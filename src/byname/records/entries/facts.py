@@ -7,9 +7,9 @@ import polars as pl
 from byname.records.cell_words import read_statuses
 from byname.records.cells import first_known, joined
 from byname.records.dates import parse_date
+from byname.records.entries.events import Event, whole_place
 from byname.records.facts import births_from_ages, facts_of, first_dated, read_places, stated
 from byname.records.fields import Parts
-from byname.records.flat_events import Event, whole_place
 from byname.records.schemas import FACTS, frame_of
 
 # The events at which each age may have been stated, the likeliest first. "entry" is the entry's own.

@@ -6,9 +6,9 @@ import polars as pl
 
 from byname.records.cell_words import statuses_in_names
 from byname.records.cells import first_known
+from byname.records.entries.events import Event, read_events, with_ages_apart
+from byname.records.entries.names import name_columns, with_affixes
 from byname.records.fields import MAIN_PARTS, Parts
-from byname.records.flat_events import Event, read_events, with_ages_apart
-from byname.records.flat_names import name_columns, with_affixes
 from byname.records.naming import Names, read_names
 from byname.records.roles import SELF
 from byname.records.rows import first_places, marked, places_of, row_numbers

@@ -4,9 +4,7 @@ import polars as pl
 
 from byname.records.assembling import Found, both_ways
 from byname.records.cells import first_known, joined
-from byname.records.facts import facts_of, stated
-from byname.records.fields import Parts
-from byname.records.flat_events import (
+from byname.records.entries.events import (
     Event,
     entry_event,
     entry_events,
@@ -14,9 +12,11 @@ from byname.records.flat_events import (
     with_ages_apart,
     with_events_named,
 )
-from byname.records.flat_facts import age_facts, attribute_facts, event_facts
-from byname.records.flat_roles import InRole, people_by_role
-from byname.records.flat_ties import opposite_sexes, role_ties, spouses_by_role, tell_sexes
+from byname.records.entries.facts import age_facts, attribute_facts, event_facts
+from byname.records.entries.roles import InRole, people_by_role
+from byname.records.entries.ties import opposite_sexes, role_ties, spouses_by_role, tell_sexes
+from byname.records.facts import facts_of, stated
+from byname.records.fields import Parts
 from byname.records.households import (
     as_used,
     household_ties,

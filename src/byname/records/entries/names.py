@@ -12,10 +12,10 @@ from byname.records.fields import MAIN_PARTS, NAME_PARTS, Parts
 from byname.records.inference import inferred
 from byname.records.naming import PARTS, NameColumns, Names
 
-# The rows from which a column's habit is judged.
+# The rows from which it is judged how a column writes its names.
 SAMPLE_ROWS = 500
 # Enough names to hold nearly every given name of a region.
-HABIT_ROWS = 20_000
+VOTING_ROWS = 20_000
 
 
 def name_columns(parts: Parts, *, is_principal: bool, father: Parts) -> NameColumns:
@@ -79,7 +79,7 @@ def _with_lone_given_marked(names: pl.Series) -> pl.Series:
     is_lone = ~names.str.contains(" ", literal=True)
     if not is_lone.any():
         return names
-    longer = names.filter(~is_lone & ~names.str.contains("[,/]")).head(HABIT_ROWS)
+    longer = names.filter(~is_lone & ~names.str.contains("[,/]")).head(VOTING_ROWS)
     ends = [
         longer.str.extract(word, 0).to_frame("word").with_columns(vote=vote)
         for word, vote in ((r"^\S+", 1), (r"\S+$", -1))

@@ -5,8 +5,8 @@ import polars as pl
 from byname.records.assembling import ties_of
 from byname.records.cell_words import read_sexes, sexes_of_statuses
 from byname.records.cells import first_known
+from byname.records.entries.roles import InRole
 from byname.records.facts import unread_note
-from byname.records.flat_roles import InRole
 from byname.records.roles import SELF, described, whose
 from byname.records.rows import first_places
 from byname.records.schemas import TIES

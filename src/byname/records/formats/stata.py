@@ -25,7 +25,7 @@ _RESERVED = re.compile(
 )
 
 
-def variable_names(headers: list[str]) -> list[str]:
+def _variable_names(headers: list[str]) -> list[str]:
     """Distinct names that Stata accepts: "Left Näme" is Left_Name."""
     names: dict[str, None] = {}
     for header in headers:
@@ -50,7 +50,7 @@ def dta_of(flat: pl.DataFrame) -> bytes:
     # Stata's missing text is the empty one.
     flat = flat.with_columns((cs.temporal() | cs.by_dtype(pl.Null) | cs.by_name(long)).cast(pl.String))
     flat = flat.with_columns(cs.string().fill_null(""))
-    names = variable_names(flat.columns)
+    names = _variable_names(flat.columns)
     labels = [header[:LABEL_CHARACTERS] for header in flat.columns]
     with tempfile.TemporaryDirectory(prefix="byname-") as folder:
         path = Path(folder, "table.dta")

@@ -11,7 +11,7 @@ import polars as pl
 import polars.selectors as cs
 
 from byname.errors import BynameError
-from byname.records.formulas import unescaped
+from byname.records.formats.formulas import unescaped
 from byname.records.headers import names_someone
 from byname.records.layout import (
     HEAD_ROWS,
@@ -68,21 +68,24 @@ def read_delimited(text: str, wanted: Wanted, source: str) -> Table:
     last_line = text[text.rfind("\n") + 1 :].strip()
     if (
         last_line
-        and not found.fields
         and body.height
         and body[-1, -1] is None
         and last_line.count(separator) < width - 1
+        and not found.fields
     ):
         table.notes.append(f"{source}: the last line lacks some cells, so the file may have been cut short.")
-    if lost := text.count("\ufffd"):
-        characters = counted(lost, "character is", "characters are")
-        table.notes.append(f"{source}: {characters} unreadable. Name the encoding, as in --encoding cp850.")
-    elif not wanted.encoding and (garbled := _GARBLED.search(text, 0, HEAD_CHARACTERS)):
-        word = re.split("[^A-Za-z]", text[: garbled.start()][-20:])[-1] + garbled[0]
-        table.notes.append(
-            f'{source}: "{word}" looks like a letter in another encoding. Name it, as in --encoding cp850.'
-        )
+    if sign := _sign_of_another_encoding(text, is_named=bool(wanted.encoding)):
+        table.notes.append(f"{source}: {sign} Name the encoding, as in --encoding cp850.")
     return table
+
+
+def _sign_of_another_encoding(text: str, *, is_named: bool) -> str | None:
+    if lost := text.count("\ufffd"):
+        return f"{counted(lost, 'character is', 'characters are')} unreadable."
+    if is_named or not (garbled := _GARBLED.search(text, 0, HEAD_CHARACTERS)):
+        return None
+    word = re.split("[^A-Za-z]", text[: garbled.start()][-20:])[-1] + garbled[0]
+    return f'"{word}" looks like a letter in another encoding.'
 
 
 def _end(text: str) -> int:
