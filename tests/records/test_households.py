@@ -134,3 +134,8 @@ def test_an_index_in_order_of_names_keeps_its_districts_apart(table, ties, area)
     )
     assert not ties(records, "spouse")
     assert ties(records, "child") == {("Jo", "Al"), ("Bob", "Tim")}
+
+
+def test_a_bare_parish_that_differs_within_households_parts_none(table, ties):
+    records = table("household,relationship,name,parish\n1,Head,Bob Lee,Ely\n1,Wife,Sue Lee,Soham\n")
+    assert ties(records, "spouse") == {("Bob", "Sue"), ("Sue", "Bob")}

@@ -116,6 +116,14 @@ def with_household_cells(parts: Parts) -> Parts:
     return {part: [filled(part, cells) for cells in columns] for part, columns in parts.items()}
 
 
+def are_numbered_by(households: pl.Series, areas: pl.Series) -> bool:
+    """Whether the numbers start again in each area. One that changes within households is more likely a birthplace."""
+    known = pl.DataFrame({"household": households, "area": areas}).drop_nulls()
+    changes = (areas != areas.shift()).filter(households == households.shift())
+    is_steady = changes.sum() <= MOST_REPEATED_NUMBERS * changes.count()
+    return is_steady and known.n_unique() > (1 + MOST_REPEATED_NUMBERS) * known["household"].n_unique()
+
+
 def told_apart(households: pl.Series, relationships: pl.DataFrame) -> pl.Series:
     """Households' numbers start again in each district. Where their lines stand together, a number that
     comes again is another household's: 12, 12/2. In a single district it takes a second head or wife to show

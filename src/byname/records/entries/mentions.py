@@ -18,6 +18,7 @@ from byname.records.entries.ties import opposite_sexes, role_ties, spouses_by_ro
 from byname.records.facts import facts_of, stated
 from byname.records.fields import Parts
 from byname.records.households import (
+    are_numbered_by,
     as_used,
     household_ties,
     households_from_heads,
@@ -90,8 +91,7 @@ def _households(shared: Parts, census: Event) -> pl.Series:
         households = first_known([households + "/" + census.dates["year"].cast(pl.String), households])
     areas = [] if census.places is None else [census.places["place"]]
     for area in (*areas, *shared.get("enumeration_district", [])):
-        known = pl.DataFrame({"household": households, "area": area}).drop_nulls()
-        if inferred("numbered by area", known.n_unique() > known["household"].n_unique()):
+        if inferred("numbered by area", are_numbered_by(households, area)):
             households = first_known([households + "/" + area, households])
     return households
 
