@@ -201,7 +201,7 @@ def long_list(census: pl.DataFrame, size: int, count: int) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path(__file__).resolve().parents[2] / "shared" / "data")
-    parser.add_argument("--quick", action="store_true", help="fewer requests, and only the small size")
+    parser.add_argument("--quick", action="store_true", help="fewer requests, on a tenth of the records")
     parser.add_argument("--lists", action="store_true", help="only the long lists")
     options = parser.parse_args()
     files = [options.data / "union_army" / name for name in ("army.csv", "census.csv")]
@@ -213,7 +213,7 @@ def main() -> None:
         tenths = [Path(folder, file.name) for file in files]
         for table, tenth in zip(tables, tenths, strict=True):
             table.sort("surname").head(len(table) // 10).write_csv(tenth)
-        sizes = [] if options.lists else [tenths] if options.quick else [tenths, files]
+        sizes = [] if options.lists else [tenths if options.quick else files]
         errors = sum(measure(size, asked) for size in sizes)
     errors += sum(long_list(tables[1], size, 30) for size in ([1000] if options.quick else [1000, 100_000]))
     sys.exit(bool(errors))

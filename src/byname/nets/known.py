@@ -1,5 +1,6 @@
 """The names among which variants are sought when the user brings none: the catalog's, theirs, and common ones."""
 
+from collections import Counter
 from functools import cache, lru_cache
 
 import numpy as np
@@ -22,6 +23,10 @@ from byname.nets.weights import choices
 from byname.nets.written import Written, transliterations
 
 COMMONEST = 60_000
+# To prepare every known name costs as much as to prepare the near ones for this many lists. A server soon repays it.
+LISTS_FOR_ALL = 20
+
+_LISTS_MADE: Counter[tuple[str, str | None]] = Counter()
 
 
 def derive_known(field: str) -> Arrays:
@@ -64,6 +69,11 @@ def known(field: str) -> Arrays:
     return stored(f"known.{field}") or derive_known(field)
 
 
+@lru_cache(maxsize=4)
+def _every_term(field: str, region: str | None) -> Terms:
+    return Terms.of(known(field)["text"].astype(str).tolist(), field, region=region, compose=False)
+
+
 def _with_terms(
     places: Ids, field: str, region: str | None, more: tuple[tuple[str, str], ...]
 ) -> tuple[Written, Terms]:
@@ -72,9 +82,14 @@ def _with_terms(
     written = {text.decode(): special.decode() for text, special in listed} | dict(more)
     texts = sorted(written)
     names = pl.Series([written[text] or text.title() for text in texts], dtype=pl.String)
-    return Written.in_latin(names, pl.Series(texts, dtype=pl.String)), Terms.of(
-        texts, field, region=region, compose=False
-    )
+    _LISTS_MADE[field, region] += 1
+    is_worth_all = len(places) == len(known(field)["text"]) or _LISTS_MADE[field, region] > LISTS_FOR_ALL
+    if is_worth_all and (places := find(known(field)["text"], np.array(texts, "S"))).min(initial=0) >= 0:
+        terms = _every_term(field, region)
+        terms = terms if len(places) == len(terms.text) else terms.take(places)
+    else:
+        terms = Terms.of(texts, field, region=region, compose=False)
+    return Written.in_latin(names, pl.Series(texts, dtype=pl.String)), terms
 
 
 @lru_cache(maxsize=4)

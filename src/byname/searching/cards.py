@@ -11,6 +11,7 @@ from byname.arrays import Ids
 from byname.distinct import numbered
 from byname.nets.prepared import Arrays
 from byname.records.schemas import PEOPLE
+from byname.searching.sources import Source
 
 COLUMNS = (
     *("id", "name", "sex", "birth_year", "birth_date", "birth_place", "death_year", "death_date", "death_place"),
@@ -77,9 +78,11 @@ def _stored(cards: Arrays, column: str) -> tuple[Ids, Ids, Ids]:
 
 
 def _cells(cards: Arrays, column: str, rows: Ids) -> list[str | None]:
+    if f"{column}.bytes" not in cards:
+        return [_UNSAID.get(column)] * len(rows)
     starts, text = cards[f"{column}.starts"], cards[f"{column}.bytes"].data
-    rows = rows if column in _OWN else cards[f"{column}.number"][rows]
-    spans = zip(starts[rows].tolist(), starts[1:][rows].tolist(), strict=True)
+    rows = rows if column in _OWN else cards[f"{column}.number"].take(rows)
+    spans = zip(starts.take(rows).tolist(), starts[1:].take(rows).tolist(), strict=True)
     return [str(text[first:end], "utf-8", "replace") or None for first, end in spans]
 
 
@@ -95,25 +98,36 @@ def _text_columns(cells: Mapping[str, list[str | None]]) -> dict[str, pl.Series]
     return {name: whole.slice(at * size, size).alias(name) for at, name in enumerate(cells)}
 
 
-def shown(
-    cards: Sequence[Arrays], source: Ids, rows: Ids, more: Mapping[str, list[str | None]]
-) -> dict[str, pl.Series]:
-    """The `COLUMNS` for these rows, each counted within its `source`, and `more` columns of text."""
-    parts = [(cards[number], (source == number).nonzero()[0]) for number in set(source.tolist())]
-    columns, texts = {}, dict(more)
-    for column in COLUMNS:
-        if not (filled := [(own, places) for own, places in parts if f"{column}.bytes" in own]):
-            columns[column] = _empty(column, len(rows)).clone()
-            continue
-        if len(parts) == 1:
-            cells = _cells(parts[0][0], column, rows)
-        else:
-            mixed = np.full(len(rows), _UNSAID.get(column), object)
-            for own, places in filled:
-                mixed[places] = _cells(own, column, rows[places])
-            cells = mixed.tolist()
-        if column in _YEARS:
-            columns[column] = pl.Series(column, [cell and int(cell) for cell in cells], PEOPLE[column])
-        else:
-            texts[column] = cells
-    return columns | _text_columns(texts)
+class Cards:
+    """Those of each of the `sources`, whose rows follow one another."""
+
+    def __init__(self, sources: Sequence[Source], each: Sequence[Arrays]) -> None:
+        self.each, self._names = each, [source.name for source in sources]
+        self._firsts = np.array([0, *(source.records for source in sources)]).cumsum()
+        self._filled = [column for column in COLUMNS if any(f"{column}.bytes" in cards for cards in each)]
+
+    def _sources_of(self, rows: Ids) -> Ids:
+        return self._firsts[1:].searchsorted(rows, "right")
+
+    def _read(self, columns: Sequence[str], rows: Ids) -> dict[str, list[str | None]]:
+        if len(self.each) == 1:
+            return {column: _cells(self.each[0], column, rows) for column in columns}
+        sources, cells = self._sources_of(rows), np.empty((len(columns), len(rows)), object)
+        for source in set(sources.tolist()):
+            places = (sources == source).nonzero()[0]
+            own = rows.take(places) - self._firsts[source]
+            cells[:, places] = [_cells(self.each[source], column, own) for column in columns]
+        return dict(zip(columns, cells.tolist(), strict=True))
+
+    def cells(self, column: str, rows: Ids) -> list[str | None]:
+        return self._read([column], rows)[column]
+
+    def columns(self, rows: Ids, more: Mapping[str, list[str | None]]) -> dict[str, pl.Series]:
+        """The `source` and the `COLUMNS` of these rows, and `more` columns of text."""
+        texts = self._read(self._filled, rows)
+        columns = {column: _empty(column, len(rows)).clone() for column in COLUMNS if column not in texts}
+        for column in _YEARS & texts.keys():
+            years = [cell and int(cell) for cell in texts.pop(column)]
+            columns[column] = pl.Series(column, years, PEOPLE[column])
+        texts["source"] = [self._names[source] for source in self._sources_of(rows).tolist()]
+        return columns | _text_columns({**texts, **more})

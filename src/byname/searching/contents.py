@@ -31,7 +31,7 @@ from byname.nets.population import Tally
 from byname.nets.prepared import Arrays, checksum, sources_checksum
 from byname.records import Records
 from byname.searching.batches import in_batches
-from byname.searching.cards import cards_of, joined_cards
+from byname.searching.cards import Cards, cards_of, joined_cards
 from byname.searching.first_format import first_format_profiles
 from byname.searching.postings import Postings
 from byname.searching.sources import Source
@@ -134,7 +134,7 @@ class _StoredVocabularies(Mapping[str, pl.Series]):
 
 
 def _parts(
-    sources: list[Source], vocabularies: Vocabularies, profiles: Profiles, cards: list[Arrays]
+    sources: list[Source], vocabularies: Vocabularies, profiles: Profiles, cards: Sequence[Arrays]
 ) -> list[Indexed]:
     ends, words = pairwise(accumulate((source.records for source in sources), initial=0)), dict(vocabularies)
     return [
@@ -147,8 +147,7 @@ def _parts(
 class Contents:
     sources: list[Source]
     profiles: Profiles
-    # For each source.
-    cards: list[Arrays]
+    cards: Cards
     collection: Collection
     postings: Postings
 
@@ -181,11 +180,11 @@ class Contents:
             posted, lambda: [lexicon.arrays() for lexicon in collection.lexicons.values()]
         )
         profiles, postings = found
-        cards = [own.cards for own in joined]
-        return cls([part.source for part in parts], profiles, cards, collection, postings)
+        sources = [part.source for part in parts]
+        return cls(sources, profiles, Cards(sources, [own.cards for own in joined]), collection, postings)
 
     def parts(self) -> list[Indexed]:
-        return _parts(self.sources, self.collection.vocabularies, self.profiles, self.cards)
+        return _parts(self.sources, self.collection.vocabularies, self.profiles, self.cards.each)
 
     def stored(self) -> tuple[dict[str, Any], Arrays]:
         collection, (described, profiles) = self.collection, self.profiles.stored()
@@ -198,7 +197,7 @@ class Contents:
         }
         groups = {
             "profiles": profiles,
-            **{f"cards.{number}": cards for number, cards in enumerate(self.cards)},
+            **{f"cards.{number}": cards for number, cards in enumerate(self.cards.each)},
             "vocabulary": {name: _bytes_of(words) for name, words in collection.vocabularies.items()},
             "postings": self.postings._asdict(),
             "counted": {name: counts.keys for name, counts in collection.tallies[0].items()},
@@ -235,4 +234,6 @@ class Contents:
         if derived:
             derived[hierarchy_of, "place"] = Hierarchy(**_under(arrays, "places."))
         collection = Collection(vocabularies, [tally], lexicons, derived)
-        return cls(sources, profiles, cards, collection, Postings(**_under(arrays, "postings.")))
+        return cls(
+            sources, profiles, Cards(sources, cards), collection, Postings(**_under(arrays, "postings."))
+        )

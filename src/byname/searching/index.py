@@ -4,30 +4,29 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import pairwise
+from functools import cached_property, partial
+from itertools import pairwise, repeat
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
-from byname.arrays import Ids, distinct, pack, unpack
+from byname.arrays import Ids
 from byname.columns import as_series, frame_like, is_missing
 from byname.cores import on_all_cores
 from byname.errors import BynameError
 from byname.evidence.explain import sentence, terms_column
-from byname.evidence.values import Values
 from byname.files import PathLike
 from byname.names.normalize import fold
 from byname.nets.kinds import KIND_NAMES
 from byname.nets.model import FIELDS
-from byname.nets.population import is_wild
 from byname.nets.weights import refine
 from byname.records import Records, read
 from byname.records.reading import each_source
 from byname.searching import storage
-from byname.searching.cards import COLUMNS, shown
+from byname.searching.bearers import Bearers
+from byname.searching.cards import COLUMNS
 from byname.searching.contents import Contents, Fresh, Indexed, derivation
 from byname.searching.queries import (
     OWN_NAMES,
@@ -37,13 +36,17 @@ from byname.searching.queries import (
     typed_queries,
     with_fields,
 )
-from byname.searching.ranking import DERIVED, Hits, Ranking
+from byname.searching.ranking import Hits, Ranking
 from byname.searching.reach import Reach
 
 TOP = 20
 # Queries share the work of finding their variants in batches of this many.
 BATCH = 2000
 _DETAILS = [column for column in COLUMNS if column not in ("id", "role")]
+_VARIANTS = pl.Schema(
+    dict.fromkeys(("field", "piece", "variant", "kind"), pl.String())
+    | {"weight": pl.Float64(), "count": pl.Int64(), "written": pl.String()}
+)
 
 
 def _is_path(source: object) -> bool:
@@ -134,15 +137,8 @@ class Index:
 
     def people(self, rows: Sequence[int] | Ids) -> pl.DataFrame:
         """`id, source`, and the name, dates, places and relatives of the records in these rows."""
-        columns = self._columns(np.asarray(rows, np.intp), {})
+        columns = self.contents.cards.columns(np.asarray(rows, np.intp), {})
         return pl.DataFrame([columns[name] for name in ("id", "source", *_DETAILS, "role")])
-
-    def _columns(self, rows: Ids, more: dict[str, list[str | None]]) -> dict[str, pl.Series]:
-        sources = self.contents.sources
-        firsts = np.array([0, *(source.records for source in sources)]).cumsum()
-        numbers = firsts.searchsorted(rows, "right") - 1
-        more = more | {"source": [sources[number].name for number in numbers.tolist()]}
-        return shown(self.contents.cards, numbers, rows - firsts[numbers], more)
 
     def search(
         self,
@@ -199,39 +195,19 @@ class Index:
             "query": [queries.typed[query] for query in asked],
             "why": [sentence(terms) for terms in hits.terms],
         }
-        columns = self._columns(hits.row, told) | {"weight": pl.Series("weight", hits.weight)}
+        columns = self.contents.cards.columns(hits.row, told) | {"weight": pl.Series("weight", hits.weight)}
         found = [columns[name] for name in ("id", "source", "weight", *_DETAILS, "query", "why")]
         explained = [terms_column(hits.terms), pl.Series("row", hits.row)] if explain else []
         return columns["query_id"].to_frame().hstack([*found, *explained, columns["role"]])
 
-    def _forms(self, name_field: str) -> Values | None:
-        return sought_names(self.contents.profiles).get(name_field)
+    @cached_property
+    def _bearers(self) -> dict[str, Bearers]:
+        forms, names_of = sought_names(self.contents.profiles), partial(self.contents.cards.cells, "name")
+        return {name: Bearers(self.contents.lexicons[name], forms.get(name), names_of) for name in FIELDS}
 
     def bearers(self, names: Sequence[str], name_field: str) -> pl.DataFrame:
         """`name, row` for each record that has one of these folded names as a given name or as a surname."""
-        lexicon = self.contents.lexicons[name_field]
-        terms: Ids = np.zeros(0, np.intp)
-        rows = terms
-        if forms := self._forms(name_field):
-            wanted = lexicon.find(list(names))
-            piece, form = np.nonzero(np.isin(forms.parts, wanted[wanted >= 0]) & ~np.isin(forms.tag, DERIVED))
-            terms, rows = unpack(distinct(pack(forms.parts[piece, form], forms.rows()[form])))
-        texts = pl.Series(lexicon.terms.text[terms].tolist(), dtype=pl.Binary).cast(pl.String)
-        return pl.DataFrame({"name": texts, "row": rows})
-
-    @cached_property
-    def _bearers(self) -> dict[str, tuple[Ids, Ids]]:
-        """For each field and each name: how many records bear it, and the first of them."""
-        bearers: dict[str, tuple[Ids, Ids]] = {}
-        for name, lexicon in self.contents.lexicons.items():
-            borne: Ids = np.zeros(0, np.intp)
-            rows = borne
-            if forms := self._forms(name):
-                piece, form = np.nonzero(forms.parts >= 0)
-                borne, rows = unpack(distinct(pack(forms.parts[piece, form], forms.rows()[form])))
-            counts = np.bincount(borne, minlength=len(lexicon))
-            bearers[name] = counts, np.append(rows, 0)[np.cumsum(counts) - counts]
-        return bearers
+        return self._bearers[name_field].rows(list(names))
 
     def variants(self, name: str, *, breadth: str = "normal", method: str | None = None) -> pl.DataFrame:
         """`field, piece, variant, kind, weight, count, written`: the names here that a search for `name` reaches.
@@ -240,40 +216,23 @@ class Index:
         likeliest come first.
         """
         ranking = Ranking(self.contents, typed_queries([name]), Reach(breadth, method).checked())
-        parts = []
-        for name_field in FIELDS:
-            if (net := ranking.nets.get(name_field)) is None:
-                continue
-            (asked, names, weight, kind), terms = net.found, self.contents.lexicons[name_field].terms
-            kinds = refine(kind, net.terms, asked, terms, names)
-            counts = self._bearers[name_field][0][names]
-            rows = zip(
-                net.terms.text[asked], terms.text[names], kinds, weight.tolist(), counts.tolist(), strict=True
+        rows: list[tuple[str, str, str, str, float, int, str]] = []
+        for name_field, net in ranking.nets.items():
+            bearers, terms = self._bearers[name_field], self.contents.lexicons[name_field].terms
+            found = net.found.where(bearers.counts(net.found.name) > 0)
+            counts = bearers.counts(found.name)
+            order = np.lexsort((found.name, -(found.weight + np.log2(counts))))
+            asked, names, weights, kinds = found.where(order)
+            rows += zip(
+                repeat(name_field),
+                net.terms.text[asked].astype(str).tolist(),
+                terms.text[names].astype(str).tolist(),
+                (KIND_NAMES[kind] for kind in refine(kinds, net.terms, asked, terms, names).tolist()),
+                weights.tolist(),
+                counts[order].tolist(),
+                bearers.written(names),
             )
-            parts += [
-                (name_field, a.decode(), b.decode(), KIND_NAMES[k], w, n) for a, b, k, w, n in rows if n
-            ]
-        schema = dict.fromkeys(("field", "piece", "variant", "kind"), pl.String) | {
-            "weight": pl.Float64,
-            "count": pl.Int64,
-        }
-        likeliest = -(pl.col("weight") + pl.col("count").log(2))
-        found = pl.DataFrame(parts, schema, orient="row").sort("field", likeliest, "variant")
-        return found.with_columns(written=pl.Series(self._written(found), dtype=pl.String))
-
-    def _written(self, found: pl.DataFrame) -> list[str]:
-        """Each variant as the name of its first bearer spells it, or else with a capital."""
-        rows = np.zeros(len(found), np.intp)
-        for name_field, lexicon in self.contents.lexicons.items():
-            own = (found["field"] == name_field).to_numpy()
-            rows[own] = self._bearers[name_field][1][lexicon.find(found["variant"].filter(own).to_list())]
-        written = []
-        for text, name in zip(found["variant"], self.people(rows)["name"].fill_null(""), strict=True):
-            words = name.replace("-", " ").split()
-            runs = (" ".join(words[at : at + size]) for size in (1, 2, 3) for at in range(len(words)))
-            word = text if is_wild(text) else next((run for run in runs if fold(run) == text), text)
-            written.append(word.title() if word.isupper() or word.islower() else word)
-        return written
+        return pl.DataFrame(rows, _VARIANTS, orient="row")
 
 
 def _queries(data: Any, known: dict[str, Any], also: Mapping[str, str]) -> Queries:

@@ -15,6 +15,7 @@ from byname.evidence.levels import Observations, Observed
 from byname.evidence.pairs import Evidence, Pairs, Side
 from byname.evidence.values import Values
 from byname.nets.model import FIELDS
+from byname.searching.bearers import DERIVED
 from byname.searching.contents import Contents
 from byname.searching.postings import LEAST_WEIGHT, Variants
 from byname.searching.queries import OWN_NAMES, Queries, sought_names, with_crossed
@@ -35,8 +36,6 @@ GIVEN_FIRST = 1.5
 COMMONER_FIELD = 1.5
 _DATES = {"birth date", "death date", "marriage date"}
 _OTHER_NAMES = {ROLES["nickname"]: "nickname", ROLES["alias"]: "alias", ROLES["birth"]: "maiden name"}
-# The forms that byname has worked out from a name, which are not written in the record.
-DERIVED = (ROLES["stem"], ROLES["reading"])
 
 
 class Hits(NamedTuple):

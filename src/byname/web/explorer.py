@@ -32,11 +32,11 @@ class Explored(NamedTuple):
 
 
 @cache
-def _regions(field: str) -> pl.DataFrame:
-    """`text, regions`. Latin is the church's everywhere, and no region's own."""
+def _regions(field: str) -> dict[str, list[str]]:
+    """Those that list each folded name. Latin is the church's everywhere, and no region's own."""
     listed = catalog.entries(field=field).filter(pl.col("language") != LATIN)
     texts = listed.select("region", text=fold_column(listed["name"]))
-    return texts.group_by("text").agg(regions=pl.col("region").unique().sort())
+    return dict(texts.group_by("text").agg(pl.col("region").unique().sort()).iter_rows())
 
 
 def _text_of(name: str) -> str:
@@ -68,33 +68,37 @@ def explore(workspace: Workspace, name: str, field: str | None, region: str | No
     """Without a `field`, the name is read as most of its bearers in the open files have it."""
     text, index = _text_of(name), workspace.snapshot.index
     own = {one: len(bearers(index, name, one)) for one in ([field] if field else FIELDS)}
-    usual = field or likelier_field(pl.Series([text]))
-    field = max(own, key=lambda one: (own[one], one == usual))
+    if not field:
+        field = (
+            max(own, key=own.__getitem__) if len({*own.values()}) > 1 else likelier_field(pl.Series([text]))
+        )
     known = variants(name, field=field, region=region, top=TOP, model=workspace.model)
     known = known.filter(pl.col("kind") != "initial")
     known = known.select(fold_column(known["variant"]).alias("text"), "variant", "kind", "weight")
     reached = _reached(index, text, field, "broad").filter(pl.col("text") != text)
     others = reached.join(known, on="text", how="anti", maintain_order="left")
-
-    def shown(*parts: pl.DataFrame) -> pl.DataFrame:
-        names = pl.concat(parts)
-        texts = names["text"].unique().to_list()
-        borne = index.bearers(texts, field)["name"] if index else pl.Series(dtype=pl.String)
-        compared = compare_pieces(pl.Series([name] * len(names), dtype=pl.String), names["variant"], field,
-                                  region=region, model=workspace.model)  # fmt: skip
-        # Spellings that differ only in accents or marks are one name, whose records are counted once.
-        is_counted = pl.col("text").is_first_distinct() & (pl.col("text") != text)
-        count = pl.col("text").replace_strict(dict(borne.value_counts().iter_rows()), default=0)
-        names = names.with_columns(strength=compared["probability"].fill_null(0), count=count * is_counted)
-        placed = names.join(_regions(field), on="text", how="left", maintain_order="left")
-        ranked = placed.sort(pl.col("strength").round(2), "count", descending=True, maintain_order=True)
-        return ranked.drop("text").with_columns(pl.col("regions").fill_null([]))
-
     plausible = pl.col("weight") >= PLAUSIBLE
+    listed = pl.concat([known, others.filter(plausible).head(TOP)])
+    names = pl.concat([listed, others.filter(~plausible).head(TOP)])
+    asked = pl.repeat(name, len(names), dtype=pl.String, eager=True)
+    compared = compare_pieces(asked, names["variant"], field, region=region, model=workspace.model)
+    texts, regions = names["text"].to_list(), _regions(field)
+    # Spellings that differ only in accents or marks are one name, whose records are counted once.
+    counts = dict(index.bearers(texts, field)["name"].value_counts().iter_rows()) if index else {}
+    counts.pop(text, None)
+    names = names.drop("text").with_columns(
+        strength=compared["probability"].fill_null(0),
+        count=pl.Series([counts.pop(one, 0) for one in texts], dtype=pl.Int64),
+        regions=pl.Series([regions.get(one, []) for one in texts], dtype=pl.List(pl.String)),
+    )
+    variants_shown, near = (
+        part.sort(pl.col("strength").round(2), "count", descending=True, maintain_order=True)
+        for part in (names[: len(listed)], names[len(listed) :])
+    )
     return Explored(
         field,
         own[field],
-        shown(known, others.filter(plausible).head(TOP)),
-        shown(others.filter(~plausible).head(TOP)),
+        variants_shown,
+        near,
         catalog.load().vetoed(field).filter(a=text)["b"].str.to_titlecase().to_list(),
     )

@@ -1,10 +1,17 @@
 """All that the files say of a record: its facts, other names, relatives, entry, household and cells."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
+from weakref import WeakKeyDictionary
 
+import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
+from byname.arrays import spread
 from byname.records import Records
 from byname.records.cells import as_text
 
@@ -16,70 +23,92 @@ UNREAD_CELLS = 12
 # Pieces in these roles make up the name that is shown, or were worked out from it.
 _SHOWN_ROLES = ["given", "surname", "patronymic", "farm", "byname", "inferred"]
 _OTHER_NAMES = {"nickname": "nickname", "alias": "alias", "birth": "maiden name", "married": "married name"}
+_BRIEF = ("source", "id", "role", "name", "sex", "event", "year")
+_FACT = ("kind", "date", "year", "place", "value", "spouse")
+
+
+class _Lookup:
+    """The rows of a table by a number that each has. Filtering would go through all of them for every request."""
+
+    def __init__(self, table: pl.DataFrame, keys: pl.Series) -> None:
+        order = keys.to_numpy().argsort(kind="stable")
+        self._table, self._order, self._keys = table, order, keys.to_numpy().take(order)
+
+    def rows(self, keys: ArrayLike) -> list[tuple[Any, ...]]:
+        wanted = np.unique(np.asarray(keys, self._keys.dtype))
+        first, end = (self._keys.searchsorted(wanted, side) for side in ("left", "right"))
+        return _rows(self._table, self._order.take(spread(first, end - first)).tolist())
+
+
+def _rows(table: pl.DataFrame, rows: Sequence[int]) -> list[tuple[Any, ...]]:
+    return [table.row(row) for row in rows]
+
+
+class _Lookups:
+    def __init__(self, records: Records) -> None:
+        mentions, facts = records.mentions, records.facts.filter(pl.col("kind") != "uid")
+        names = records.names.filter(~pl.col("role").is_in(["stem", "reading"]))
+        principals = mentions.select("entry", "name").filter(mentions["principal"])
+        facts = facts.with_columns(spouse=mentions["name"].gather(facts["other"]))
+        self.briefs, self.entries = mentions.select(_BRIEF), mentions.select("entry", "principal")
+        self.keys = _Lookup(mentions.select("source", "id", "role").with_row_index(), mentions["id"].hash())
+        self.facts = _Lookup(facts.select("mention", *_FACT), facts["mention"])
+        self.names = _Lookup(names.select("mention", "name", "role", "text"), names["mention"])
+        self.ties = _Lookup(records.ties.select("mention", "other", "relation"), records.ties["mention"])
+        self.principals = _Lookup(principals, principals["entry"])
+
+
+_LOOKUPS: WeakKeyDictionary[Records, _Lookups] = WeakKeyDictionary()
+
+
+def _lookups(records: Records) -> _Lookups:
+    return _LOOKUPS.get(records) or _LOOKUPS.setdefault(records, _Lookups(records))
 
 
 def mentions_at(records: Records, keys: Sequence[Key]) -> list[int | None]:
     """The number of the mention with each `(source, id, role)`."""
-    mentions = records.mentions.select("source", "id", "role").with_row_index()
-    near = mentions.filter(pl.col("id").is_in([key[1] for key in keys]))
-    numbers = {tuple(key): number for number, *key in near.iter_rows()}
+    near = _lookups(records).keys.rows(pl.Series([key[1] for key in keys], dtype=pl.String).hash())
+    numbers = {tuple(key): number for number, *key in near}
     return [numbers.get(key) for key in keys]
 
 
 def briefs(records: Records, mentions: Sequence[int]) -> list[Json]:
     """Enough of each mention to name it, and to open it."""
-    columns = records.mentions.select("source", "id", "role", "name", "sex", "event", "year")
-    return columns[list(mentions)].to_dicts()
+    return [dict(zip(_BRIEF, row, strict=True)) for row in _rows(_lookups(records).briefs, mentions)]
 
 
-def _other_names(records: Records, mentions: Sequence[int]) -> pl.DataFrame:
-    """`mention, kind, text` of the names that the one shown leaves out. Records keep those as folded pieces."""
-    pieces = records.names.filter(
-        pl.col("mention").is_in(mentions), ~pl.col("role").is_in(["stem", "reading"])
-    ).with_columns(pl.col("role").cast(pl.String))
-    further = pieces.filter(
-        ~pl.col("role").is_in(_SHOWN_ROLES) | (pl.col("name") > pl.min("name").over("mention"))
-    )
-    kind = pl.col("role").replace_strict(_OTHER_NAMES, default="other name")
-    names = further.group_by("mention", "name", kind=kind, maintain_order=True).agg(
-        pl.col("text").str.join(" ")
-    )
+def _other_names(pieces: Sequence[tuple[Any, ...]]) -> list[Json]:
+    """`kind, text` of the names that the one shown leaves out, from one mention's folded pieces."""
+    shown, names = min(name for _, name, *_ in pieces), defaultdict(list)
+    for _, name, role, text in pieces:
+        if role not in _SHOWN_ROLES or name > shown:
+            names[name, _OTHER_NAMES.get(role, "other name")].append(text)
+    kinds = Counter(name for name, _ in names)
     # A further name that is only a married name or an alias has borrowed the given names.
-    lent = (pl.col("kind") == "other name") & (pl.len().over("mention", "name") > 1)
-    return (
-        names.filter(~lent)
-        .select("mention", "kind", pl.col("text").str.to_titlecase())
-        .unique(maintain_order=True)
-    )
+    own = [
+        (kind, " ".join(texts))
+        for (name, kind), texts in names.items()
+        if kind != "other name" or kinds[name] == 1
+    ]
+    return [{"kind": kind, "text": text.title()} for kind, text in dict.fromkeys(own)]
 
 
 def described(records: Records, mentions: Sequence[int]) -> list[Json]:
     """`briefs`, with the `facts`, `other_names` and `relatives` of each, and whom its entry is `about`."""
-    mentions, everyone = list(mentions), records.mentions
+    mentions, lookups = list(mentions), _lookups(records)
     found: dict[int, Json] = {
-        mention: brief | {"facts": [], "other_names": [], "relatives": []}
+        mention: brief | {"facts": [], "other_names": [], "relatives": [], "about": None}
         for mention, brief in zip(mentions, briefs(records, mentions), strict=True)
     }
-    facts = records.facts.filter(pl.col("mention").is_in(mentions), pl.col("kind") != "uid")
-    facts = facts.with_columns(spouse=everyone["name"].gather(facts["other"]))
-    for fact in facts.select("mention", "kind", "date", "year", "place", "value", "spouse").to_dicts():
-        found[fact.pop("mention")]["facts"].append(fact)
-    for name in _other_names(records, mentions).to_dicts():
-        found[name.pop("mention")]["other_names"].append(name)
-    ties = records.ties.filter(pl.col("mention").is_in(mentions))
-    for mention, relation, brief in zip(
-        ties["mention"], ties["relation"], briefs(records, ties["other"].to_list()), strict=True
-    ):
-        found[mention]["relatives"].append(brief | {"relation": relation})
-    entries = everyone["entry"].gather(mentions)
-    principals = everyone.select("entry", "principal", "name").filter(
-        "principal", pl.col("entry").is_in(entries.implode())
-    )
-    about = dict(principals.group_by("entry").agg(pl.col("name").str.join(" and ")).iter_rows())
-    for mention, entry, principal in zip(
-        mentions, entries, everyone["principal"].gather(mentions), strict=True
-    ):
-        found[mention]["about"] = None if principal else about.get(entry)
+    for mention, *fact in lookups.facts.rows(mentions):
+        found[mention]["facts"].append(dict(zip(_FACT, fact, strict=True)))
+    for mention, pieces in groupby(lookups.names.rows(mentions), itemgetter(0)):
+        found[mention]["other_names"] = _other_names(list(pieces))
+    for mention, other, relation in lookups.ties.rows(mentions):
+        found[mention]["relatives"].append(briefs(records, [other])[0] | {"relation": relation})
+    for mention, (entry, principal) in zip(mentions, _rows(lookups.entries, mentions), strict=True):
+        if not principal and (principals := lookups.principals.rows([entry])):
+            found[mention]["about"] = " and ".join(name for _, name in principals if name)
     return [found[mention] for mention in mentions]
 
 
