@@ -7,7 +7,6 @@ import polars as pl
 import pytest
 
 from byname import catalog
-from byname.cli import cli
 from byname.errors import BynameError
 from byname.names.normalize import fold
 from byname.nicknames import LANGUAGES, full_forms, nickname_pairs, nicknames_of, shipped_model
@@ -178,11 +177,8 @@ def test_a_look_up_loads_nothing_heavy_and_nothing_of_the_network():
     assert lines[-1] == "[]"
 
 
-def test_a_terminal_shows_the_evidence_in_words(monkeypatch, capsys):
-    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    monkeypatch.setenv("COLUMNS", "200")
-    cli(["nickname", "Lizzie", "--top", "1"], standalone_mode=False)
-    assert "catalog; truncation 4; " in capsys.readouterr().out
+def test_a_terminal_shows_the_evidence_in_words(screen):
+    assert "catalog; truncation 4; " in screen("nickname", "Lizzie", "--top", "1")
 
 
 def test_a_foreign_name_goes_by_the_nicknames_of_its_english_equivalent():

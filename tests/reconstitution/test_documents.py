@@ -7,8 +7,8 @@ import pytest
 
 from byname.errors import BynameError
 from byname.reconstitution import Families
-from byname.reconstitution.tree import gedcom_date
 from byname.records import read
+from byname.records.gedcom.writing import gedcom_date
 from byname.training.parishes import simulate
 
 AWKWARD = """id,baptism_date,baptism_place,given,surname,father_given,father_occupation,godfather_name

@@ -50,11 +50,14 @@ class LazyGroup(click.Group):
         return [*self.commands, *self.modules]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.modules:
-            own = super().get_command(ctx, cmd_name)
-            return own and guarded(own)
-        module = importlib.import_module(f"byname.cli.{self.modules[cmd_name]}")
-        return guarded(getattr(module, f"{cmd_name}_command"))
+        if cmd_name in self.modules:
+            module = importlib.import_module(f"byname.cli.{self.modules[cmd_name]}")
+            command = getattr(module, f"{cmd_name}_command")
+        elif (command := super().get_command(ctx, cmd_name)) is None:
+            return None
+        # Click would cut the first sentence off at the edge of the screen.
+        command.short_help = command.get_short_help_str(limit=sys.maxsize)
+        return guarded(command)
 
 
 class _Commands(LazyGroup):

@@ -16,7 +16,8 @@ from byname.kernel import Array, Kernel
 
 # The weight of a term outside the net, and the score of a record with no term in it.
 OUTSIDE = -1e9
-# A record's fields are bits: 1 for a given name and 2 for a surname. Each combination has a root.
+# A record's fields are bits. Each combination has a root.
+GIVEN, SURNAME = 1, 2
 ROOTS = 4
 # What Python takes for one node.
 SECONDS_A_NODE = 2e-6
@@ -55,7 +56,7 @@ class Tree(NamedTuple):
     records: Ids
     # Each record's last node, which those with the same terms share; below 0 with no terms.
     leaf: Ids
-    # For each term: 1 if it is a given name, 2 if a surname.
+    # For each term: `GIVEN` or `SURNAME`.
     field: Ids
 
     @classmethod
@@ -107,8 +108,8 @@ def _bin(
     """How many cuts a record with these best weights reaches. It and the query both have `fields`."""
     if given == OUTSIDE and surname == OUTSIDE:
         return 0
-    score = given if given > OUTSIDE else different * (fields & 1)
-    score += surname if surname > OUTSIDE else different * (fields >> 1)
+    score = given if given > OUTSIDE else different * (fields & GIVEN > 0)
+    score += surname if surname > OUTSIDE else different * (fields & SURNAME > 0)
     return 0 if score < low else int(min((score - low) / step + 1, top))
 
 
@@ -145,11 +146,11 @@ def _count(
                     count += 1
                 best[neighbour] = max(best[neighbour], weights[edge])
         for at in range(count):
-            weight, is_given = best[held[at]], field[held[at]] == 1
+            weight, is_given = best[held[at]], field[held[at]] == GIVEN
             for node in range(starts[held[at]], starts[held[at] + 1]):
                 given, surname, above = OUTSIDE, OUTSIDE, parent[node]
                 while above >= 0:
-                    if field[term[above]] == 1:
+                    if field[term[above]] == GIVEN:
                         given = max(given, best[term[above]])
                     else:
                         surname = max(surname, best[term[above]])

@@ -4,6 +4,8 @@ A label stands for its stratum's size divided by the stratum's labels, and rows 
 intervals close as a stratum is labelled in full.
 """
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
@@ -100,9 +102,14 @@ def _strata(rows: pl.DataFrame) -> pl.DataFrame:
     return by_stratum.sort("stratum")
 
 
-def _measures(totals: np.ndarray) -> dict[str, np.ndarray]:
+def _sums(totals: np.ndarray) -> tuple[Any, Any, Any]:
+    """The links, the right ones and the true matches, from the totals of the `OUTCOMES`."""
     right, wrong_with, wrong_without, missed, _ = np.moveaxis(totals, -1, 0)
-    links, matches = right + wrong_with + wrong_without, right + wrong_with + missed
+    return right + wrong_with + wrong_without, right, right + wrong_with + missed
+
+
+def _measures(totals: np.ndarray) -> dict[str, np.ndarray]:
+    links, right, matches = _sums(totals)
     with np.errstate(invalid="ignore"):
         return {"precision": right / links, "recall": right / matches, "f1": 2 * right / (links + matches)}
 
@@ -112,6 +119,7 @@ def _simulated(counts: np.ndarray, sizes: np.ndarray, *, shared: bool) -> np.nda
 
     Each stratum's prior adds half an error. If `shared`, the linked strata add that much together, as do the others.
     """
+    # For each stratum, whether it has linked records, and whether unlinked ones.
     kinds = np.c_[counts[:, :3].any(1), counts[:, 3:].any(1)]
     linked, unlinked = 1 / np.maximum(kinds.sum(0), 1) if shared else (1, 1)
     random, totals = np.random.default_rng(0), np.zeros((DRAWS, len(OUTCOMES)))
@@ -152,7 +160,7 @@ def score_sample(
         )
         # A sample without errors gives an estimate at the very end of the scale.
         row |= {f"{name}_low": float(min(low, value)), f"{name}_high": float(max(high, value))}
-    sums = {"links": totals[:3].sum(), "correct": totals[0], "true_pairs": totals[[0, 1, 3]].sum()}
+    sums = dict(zip(("links", "correct", "true_pairs"), _sums(totals), strict=True))
     summary = pl.DataFrame([row | {name: round(value) for name, value in sums.items()}]).fill_nan(None)
     return summary.with_columns(labelled=strata["labelled"].sum()), strata
 

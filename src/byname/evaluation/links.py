@@ -68,15 +68,7 @@ def judge_links(links: Any, truth: Any = None, *, precision: float = PRECISION) 
     found, known = with_roles_in_ids(
         read_matches(links, label, is_truth=False), read_labelled(labels, truth_label)
     )
-    if "cluster_id" in found.columns and "cluster_id" in known.columns:
-        linked, correct, matches = _between_clusterings(found, known, truth_label)
-        scored = None
-    else:
-        if "cluster_id" in found.columns:
-            found = _as_pairs(found, known, label)
-        judge = _against_clusters if "cluster_id" in known.columns else _against_pairs
-        scored, matches = judge(found.drop_nulls("right_id"), known, truth_label)
-        linked, correct = scored.height, int(scored["match"].sum())
+    linked, correct, matches, scored = _counted(found, known, label, truth_label)
     if not matches:
         raise BynameError(
             f"{truth_label}: it holds no true pair among these ids. Check that it is the truth."
@@ -104,11 +96,28 @@ def judge_links(links: Any, truth: Any = None, *, precision: float = PRECISION) 
     return LinkScores(summary, curve, bins)
 
 
+def _counted(
+    found: pl.DataFrame, truth: pl.DataFrame, label: str, truth_label: str
+) -> tuple[int, int, int, pl.DataFrame | None]:
+    """The numbers of linked, correct and true pairs; and each link with its `match`, where links are listed."""
+    if "cluster_id" in found.columns:
+        if "cluster_id" in truth.columns:
+            return *_between_clusterings(found, truth, truth_label), None
+        found = _as_pairs(found, truth, label)
+    links = found.drop_nulls("right_id")
+    scored, matches = (
+        _against_clusters(links, truth, truth_label)
+        if "cluster_id" in truth.columns
+        else _against_pairs(links, truth)
+    )
+    return scored.height, int(scored["match"].sum()), matches, scored
+
+
 def _each_once(links: pl.DataFrame) -> pl.DataFrame:
     return links.group_by(PAIR).max()
 
 
-def _against_pairs(links: pl.DataFrame, truth: pl.DataFrame, _label: str) -> tuple[pl.DataFrame, int]:
+def _against_pairs(links: pl.DataFrame, truth: pl.DataFrame) -> tuple[pl.DataFrame, int]:
     true = truth.filter("same").select(PAIR).drop_nulls().unique().with_columns(match=True)
     # That one pair is wrong says nothing of its left record's other links.
     judged = (

@@ -8,13 +8,13 @@ import numpy as np
 import polars as pl
 
 from byname.arrays import Floats, Ids, find, pack, spread
-from byname.evaluation.hits import OUTSIDE, Cuts, Lists, Tree, count_hits
+from byname.evaluation.hits import GIVEN, OUTSIDE, SURNAME, Cuts, Lists, Tree, count_hits
 from byname.nets.methods import FIELDS, Method, numbered, terms_of
 from byname.nets.neighbouring import weighted_pairs
 from byname.nets.weights import DIFFERENT
 
 # Each of Wilson's tables, and the bits of the query's fields that it uses.
-TABLES = {"given": 1, "surname": 2, "both": 3}
+TABLES = {"given": GIVEN, "surname": SURNAME, "both": GIVEN | SURNAME}
 # A curve has a point at each quarter of a bit, from evidence against a match to two rare names that agree.
 CURVE = Cuts(-4.0, 0.25, 137)
 # In one field a name meets itself at any cut.
@@ -52,7 +52,7 @@ class Database:
         terms = terms.join(counts, on=["field", "text"], maintain_order="left")
         # A name's count stands with one of its terms, so that regions do not multiply it.
         self._terms = terms.with_columns(pl.col("count") * pl.struct("field", "text").is_first_distinct())
-        self._field = np.where(terms["field"].eq("given").to_numpy(), 1, 2).astype(np.int8)
+        self._field = np.where(terms["field"].eq("given").to_numpy(), GIVEN, SURNAME).astype(np.int8)
         self._rows, self._held = (column.to_numpy().astype(np.int64) for column in held)
         self._left, self._right = (column.to_numpy().astype(np.int64) for column in pairs)
         self._size = people.height
@@ -105,7 +105,7 @@ class Database:
         pair, ours, theirs = self._crossed
         weight = np.append(net.weight, OUTSIDE)[find(pack(net.query, net.term), pack(ours, theirs))]
         scores, met = np.zeros(len(self._left)), np.zeros(len(self._left), bool)
-        for field in (1, 2):
+        for field in (GIVEN, SURNAME):
             used = (self._field[ours] & fields > 0) & (self._field[theirs] == field)
             best, both_have = np.full(len(scores), OUTSIDE), np.zeros(len(scores), bool)
             np.maximum.at(best, pair[used], weight[used])

@@ -23,6 +23,24 @@ class Assembled(NamedTuple):
     """The records that stand in the result."""
 
 
+def _with_attachments(
+    forest: Forest, groups: Groups, equal: dict[int, int]
+) -> tuple[list[int], dict[int, list[int]]]:
+    """The groups' `keeper` and `members`, with each source or note under an earlier tree's that is `equal` to it."""
+    keeper = list(groups.keeper)
+    members = {record: list(group) for record, group in groups.members.items()}
+    for record, first in equal.items():
+        # A record that others point to cannot become one without an xref.
+        if forest.tree[first] < forest.tree[record] and (forest.xref[first] or not forest.xref[record]):
+            keeper[record] = first
+            members.setdefault(first, [first]).append(record)
+    return keeper, members
+
+
+def _first_xref(forest: Forest, records: list[int]) -> str | None:
+    return next(filter(None, (forest.xref[record] for record in records)), None)
+
+
 def _without_alias(person: str, own: str | None) -> str:
     """A line that called someone the same as another says nothing once the two are one."""
     alias = f"\n1 ALIA @{own}@"
@@ -40,21 +58,12 @@ def assemble(
 ) -> Assembled:
     """The first tree keeps its order and its cross-references. What the others add follows it."""
     equal = equal_attachments(forest, groups.keeper)
-    keeper = list(groups.keeper)
-    members = {record: list(group) for record, group in groups.members.items()}
-    for record, first in equal.items():
-        if forest.tree[first] < forest.tree[record] and (forest.xref[first] or not forest.xref[record]):
-            keeper[record] = first
-            members.setdefault(first, [first]).append(record)
+    keeper, members = _with_attachments(forest, groups, equal)
     heads = {forest.tree.index(tree) for tree in range(len(documents))}
     kept = [record for record in range(len(forest)) if keeper[record] == record and record not in heads]
-
     free = Xrefs(forest)
-    xrefs: list[str | None] = [None] * len(forest)
-    for record in kept:
-        wanted = next(filter(None, (forest.xref[member] for member in groups.of(record))), None)
-        xrefs[record] = wanted and free.take(wanted)
-    xrefs = [xrefs[record] for record in keeper]
+    own = {record: free.take(wanted) for record in kept if (wanted := _first_xref(forest, groups.of(record)))}
+    xrefs = [own.get(record) for record in keeper]
     pointers = {
         f"@{xrefs[record]}@": f"@{xrefs[first]}@"
         for record, first in equal.items()

@@ -69,6 +69,7 @@ def copied_kin(forest: Forest, first: int, second: int) -> list[tuple[int, int]]
         yield from listed[: -MOST_TRIES - 1 : -1]
 
     if equal >= SURELY_COPIED:
+        # First from the dated people whom nobody else equals, and then from those who have kept their xrefs.
         for person in forest.people[first]:
             if people[0][text[person]] == people[1][text[person]] == 1 and _TELLING.search(text[person]):
                 pairing.spread(person, by_text[text[person]][0], whole=False)
@@ -76,6 +77,7 @@ def copied_kin(forest: Forest, first: int, second: int) -> list[tuple[int, int]]
             namesake = by_xref.get((xref[record], text[record]))
             if namesake is not None and forest.written(record, xref) == forest.written(namesake, xref):
                 pairing.spread(record, namesake, whole=False)
+    # The rest are copies only where their whole branch is.
     differing: set[int] = set()
     for record in ours:
         if record not in pairing.mate and record not in differing:

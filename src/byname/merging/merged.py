@@ -1,7 +1,7 @@
 """`merge`, and its result."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -134,13 +134,8 @@ def merge(
     report = Reporter(forest, groups, result, records, sources).table(matches.people, apart)
 
     notes = [note for tree in records for note in tree.notes]
-    notes += [
-        f"{path}: {note}" for path, document in zip(paths, documents, strict=True) for note in document.notes
-    ]
-    notes += matches.notes
-    decided = [pair for pair in matches.people if pair.reason == DECIDED]
-    if overruled := sum(groups.keeper[pair.one] != groups.keeper[pair.other] for pair in decided):
-        notes.append(f'Pairs decided "same" that cannot be one person: {overruled:,}. The report says why.')
+    notes += [f"{path}: {note}" for path, one in zip(paths, documents, strict=True) for note in one.notes]
+    notes += [*matches.notes, *_overruled(matches.people, groups)]
     if media and (output is None or Path(output).suffix.lower() in PLAIN):
         notes.append(
             f"The zipped trees hold {counted(len(media), 'other file')}. Write a .gdz file to keep them."
@@ -212,6 +207,12 @@ def _still_open(forest: Forest, groups: Groups, pairs: Sequence[Pair]) -> list[P
     for pair in filter(is_open, pairs):
         listed.setdefault(frozenset((groups.keeper[pair.one], groups.keeper[pair.other])), pair)
     return list(listed.values())
+
+
+def _overruled(pairs: Sequence[Pair], groups: Groups) -> Iterator[str]:
+    decided = (pair for pair in pairs if pair.reason == DECIDED)
+    if count := sum(groups.keeper[pair.one] != groups.keeper[pair.other] for pair in decided):
+        yield f'Pairs decided "same" that cannot be one person: {count:,}. The report says why.'
 
 
 def _summary(tags: list[str], report: pl.DataFrame, trees: int) -> str:

@@ -92,12 +92,11 @@ def _nicknames(
         use = np.sqrt(borne * (model.language == ENGLISH) + FEW_BIRTHS) * link.certainty
         if sex and found.female is not None:
             use *= IN_USE + (found.female if sex == "F" else 1 - found.female)
-        written = stated.get(nickname, nickname.title())
-        rows.append((written, latin(written), *evidence(model, found, text, link)))
+        rows.append((stated.get(nickname, nickname.title()), evidence(model, found, text, link)))
         weighed.append((link.certainty, use))
     probabilities = shares(*np.array(weighed).reshape(-1, 2).T).tolist()
-    ranked = [(*row[:2], probability, *row[2:]) for row, probability in zip(rows, probabilities, strict=True)]
-    return sorted(ranked, key=lambda row: -row[2])
+    ranked = sorted(zip(rows, probabilities, strict=True), key=lambda entry: -entry[1])
+    return [(written, latin(written), probability, *facts) for (written, facts), probability in ranked]
 
 
 def _coined(parts: Components, text: str) -> list[str]:

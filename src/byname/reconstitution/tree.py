@@ -4,9 +4,7 @@ Each input file is a source, and a person's id is the REFN. Other spellings are 
 from ages is ABT its year. Of two facts that disagree, the more exact and better attested comes first.
 """
 
-import re
 from collections.abc import Iterable, Iterator
-from datetime import date, timedelta
 from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any
@@ -16,7 +14,7 @@ import polars as pl
 from byname.reconstitution.groupings import with_file_names
 from byname.reconstitution.lives import ASSOCIATE, BIRTHS, DEATHS, Lives, beside, commonest
 from byname.reconstitution.tables import family_ids
-from byname.records.gedcom.writing import Line, Pointer, header
+from byname.records.gedcom.writing import Line, Pointer, gedcom_date, header
 
 # Any other kind of fact is an EVEN with a TYPE.
 _TAGS = {
@@ -36,12 +34,6 @@ _TAGS = {
     "cremation": "CREM",
 }
 _NOT_EVENTS = ["age", "status", "relationship", "uid", "marriage"]
-_MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
-_POINT = rf"(?:(?:\d\d? )?(?:{'|'.join(_MONTHS)}) )?\d{{3,4}}"
-_ESTIMATE = re.compile(
-    rf"(?:ABT|CAL|EST|BEF|AFT|FROM|TO) {_POINT}|BET {_POINT} AND {_POINT}|FROM {_POINT} TO {_POINT}"
-)
-
 # A citation that is less sure than this says so.
 SURE = 0.9
 _INFERRED_MOTHER = "No entry names the mother. She is taken to be the father's wife at the time."
@@ -255,31 +247,6 @@ def _as_periods(facts: pl.DataFrame) -> pl.DataFrame:
     return facts.with_columns(
         when=pl.when(first < last).then(pl.format("FROM {} TO {}", first, last)).otherwise("when")
     )
-
-
-def gedcom_date(written: str | None, start: int | None, end: int | None) -> str | None:
-    """A range of days as GEDCOM writes it. A text that was no date is kept as a phrase."""
-    if written and _ESTIMATE.fullmatch(written.upper()):
-        return written.upper()
-    first, last = (None if day is None else date(1970, 1, 1) + timedelta(day) for day in (start, end))
-    if first and not last:
-        return f"AFT {_day(first - timedelta(1))}"
-    if last and not first:
-        return f"BEF {_day(last + timedelta(1))}"
-    if not (first and last):
-        return f"({' '.join(re.sub('[()]', ' ', written).split())})" if written else None
-    if first == last:
-        return _day(first)
-    whole_months = first.day == 1 and (last + timedelta(1)).day == 1
-    if whole_months and (first.year, first.month) == (last.year, last.month):
-        return f"{_MONTHS[first.month - 1]} {first.year}"
-    if whole_months and (first.month, last.month) == (1, 12):
-        return str(first.year) if first.year == last.year else f"BET {first.year} AND {last.year}"
-    return f"BET {_day(first)} AND {_day(last)}"
-
-
-def _day(day: date) -> str:
-    return f"{day.day} {_MONTHS[day.month - 1]} {day.year}"
 
 
 def _event(

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import polars as pl
@@ -13,12 +14,15 @@ from byname.records.fields import ENTRY_PARTS, PERSON_PARTS, split_field
 from byname.records.layout import Table, Wanted
 from byname.records.mapping import locate
 from byname.records.owners import column_meanings
+from byname.records.roles import SELF, known_roles
 from byname.records.tables import file_contents, table_in
 from byname.web.originals import Original, Settings, records_in
 from byname.web.remedies import for_the_preview
 from byname.web.whole import described
 
 PARTS = (*PERSON_PARTS, *ENTRY_PARTS)
+_PARENTS = product(("groom", "bride", "father", "mother"), ("father", "mother"))
+ROLES = (SELF, *known_roles(), *map("_".join, _PARENTS), "witness2")
 # What is shown: lines from the top of the file, their characters, cells of each column, and people.
 LINES, LINE_CHARACTERS, CELLS, PEOPLE = 30, 90, 5, 6
 # A preview reads this many rows, so that it is as quick for any table.
@@ -70,14 +74,7 @@ def _of_tree(records: Records) -> dict[str, Any]:
 
 def preview(original: Original, settings: Settings) -> dict[str, Any]:
     """Its `lines`, `columns`, first `people` and `notes`, as far as they can be had, and the `problem` if not."""
-    shown: dict[str, Any] = {
-        "lines": [],
-        "columns": [],
-        "people": [],
-        "notes": [],
-        "rows": 0,
-        "problem": None,
-    }
+    shown: dict[str, Any] = {"lines": [], "columns": [], "people": [], "notes": [], "rows": 0}
     try:
         if original.is_tree:
             return shown | _of_tree(original.read(settings))

@@ -64,6 +64,7 @@ def _has(*statuses: Status | str) -> pl.Expr:
     return pl.col("status").is_in([one if isinstance(one, str) else _named(one) for one in statuses])
 
 
+_SAME, _DIFFERENT = pl.col("decision") == SAME, pl.col("decision") == DIFFERENT
 _DECIDED, _ACCEPTED = pl.col("decision") != UNDECIDED, _has(Status.LINKED, Status.DECIDED_SAME)
 _LISTED = (pl.col("probability") >= NEAR) | _has(Status.LINKED, Status.TIED, TAKEN_BACK, RIVAL_REJECTED)
 _SETTLED = _DECIDED | _has(OVERRULED) | _has(Status.LINKED) & (pl.col("probability") >= SURE)
@@ -108,6 +109,26 @@ def _sharing(test: pl.Expr, columns: list[str]) -> pl.Expr:
     )
 
 
+def _in_groups(pairs: pl.DataFrame, groups: Ids) -> pl.DataFrame:
+    """Duplicates with the statuses that these groups give them."""
+    together = pl.lit(pl.Series(groups[pairs["left_row"]] == groups[pairs["right_row"]]))
+    pairs = _with_status(pairs, _has(Status.LINKED, Status.JOINED_THROUGH_OTHERS) & ~together, OVERRULED)
+    return _with_status(pairs, ~_ACCEPTED & together, _named(Status.JOINED_THROUGH_OTHERS))
+
+
+def _among_rivals(pairs: pl.DataFrame, single: list[str]) -> pl.DataFrame:
+    """Links, where a record in the `single` columns has one: "different" frees its best rival, "same" none."""
+    freed = pairs.filter(
+        _has(Status.HAS_A_BETTER_RIVAL, Status.TIED),
+        ~_DIFFERENT,
+        _sharing(_DIFFERENT & _has(Status.LINKED, Status.TIED), single),
+        ~_sharing(~_DIFFERENT & _has(Status.LINKED), single),
+    )
+    best = freed.filter(pl.col("weight") == pl.max("weight").over(row) for row in single)
+    pairs = _with_status(pairs, pl.col("number").is_in(best["number"].implode()), RIVAL_REJECTED)
+    return _with_status(pairs, _sharing(_SAME, single), OVERRULED)
+
+
 class Review:
     def __init__(self, found: Linkage, ledger: Ledger, *, one_to_one: bool) -> None:
         self.found, self.summary = found, str(found.summary._replace(notes=[]))
@@ -128,35 +149,20 @@ class Review:
     def _with_decisions(self, verdicts: Verdicts) -> pl.DataFrame:
         pairs = self._numbered.select(_ROWS).to_numpy().astype(np.int64)
         packed = pack(*(np.sort(pairs, 1) if self.decisions.within else pairs).T)
-        said = np.isin(packed, verdicts.same) + 2 * np.isin(packed, verdicts.different)
+        said = np.select([np.isin(packed, verdicts.same), np.isin(packed, verdicts.different)], [1, 2])
         return self._numbered.with_columns(decision=pl.Series([UNDECIDED, SAME, DIFFERENT]).gather(said))
 
     def _standing_under(self, verdicts: Verdicts) -> Standing:
         pairs, groups = self._with_decisions(verdicts), None
-        same, different = pl.col("decision") == SAME, pl.col("decision") == DIFFERENT
         pairs = _with_status(pairs, _has(Status.DECIDED_SAME, Status.DECIDED_DIFFERENT), TAKEN_BACK)
         if self.decisions.within:
             a, b = pairs.filter(_has(Status.LINKED)).select(_ROWS).cast(pl.Int64).to_numpy().T
             groups = regrouped(len(self._people["left"]), a, b, verdicts)
-            together = pl.lit(pl.Series(groups[pairs["left_row"]] == groups[pairs["right_row"]]))
-            pairs = _with_status(
-                pairs, _has(Status.LINKED, Status.JOINED_THROUGH_OTHERS) & ~together, OVERRULED
-            )
-            pairs = _with_status(pairs, ~_ACCEPTED & together, _named(Status.JOINED_THROUGH_OTHERS))
+            pairs = _in_groups(pairs, groups)
         else:
-            single = _ROWS if self.decisions.one_to_one else _ROWS[:1]
-            freed = (
-                _has(Status.HAS_A_BETTER_RIVAL, Status.TIED)
-                & ~different
-                & _sharing(different & _has(Status.LINKED, Status.TIED), single)
-                & ~_sharing(~different & _has(Status.LINKED), single)
-            )
-            freed_pairs = pairs.filter(freed)
-            best = freed_pairs.filter(pl.col("weight") == pl.max("weight").over(row) for row in single)
-            pairs = _with_status(pairs, pl.col("number").is_in(best["number"].implode()), RIVAL_REJECTED)
-            pairs = _with_status(pairs, _sharing(same, single), OVERRULED)
-        pairs = _with_status(pairs, same, _named(Status.DECIDED_SAME))
-        pairs = _with_status(pairs, different, _named(Status.DECIDED_DIFFERENT))
+            pairs = _among_rivals(pairs, _ROWS if self.decisions.one_to_one else _ROWS[:1])
+        pairs = _with_status(pairs, _SAME, _named(Status.DECIDED_SAME))
+        pairs = _with_status(pairs, _DIFFERENT, _named(Status.DECIDED_DIFFERENT))
         return Standing(verdicts, pairs, groups)
 
     def decided(self) -> Linkage:

@@ -21,10 +21,11 @@ CORRECTED_NAME = 85
 # In a file of another name, a record must keep this share of its cells or this many of its facts.
 KEPT_CELLS, KEPT_FACTS = 0.75, 3
 _LOCATED = {"end": pl.UInt32, "at": pl.UInt32}
+_KEY, _KEY_NOW = name_key(pl.col("name")), name_key(pl.col("name_now"))
 
 
 class _Likeness(NamedTuple):
-    """How a record of today compares with the description. The order of the fields ranks the candidates."""
+    """How a record of today compares with the description."""
 
     consistent: bool
     same_uid: bool
@@ -36,6 +37,11 @@ class _Likeness(NamedTuple):
     same_name: bool
     conflicting: frozenset[str]
     near_name: bool
+
+    def rank(self) -> tuple[float, ...]:
+        """Of two candidates, the one that is higher in the first of these that differs is the likelier."""
+        facts = self.consistent, self.same_uid, self.agreeing, self.cells, self.identical
+        return *facts, self.neighbours, self.same_id
 
 
 def _compare(was: Description, now: Description, same_id: bool, keys: tuple[str, str]) -> _Likeness:
@@ -99,7 +105,7 @@ def _follow(end: dict[str, Any], today: dict[int, Description], *, whole_file: b
         # One of the rows that said all that this one did is gone, and nothing says which.
         return None
     passing = sorted(
-        (like[: like._fields.index("same_name")], one["at"])
+        (like.rank(), one["at"])
         for like, one in zip(likenesses, candidates, strict=True)
         if _is_the_record(like, was, Found[end["found"]], gone)
     )
@@ -165,52 +171,55 @@ def _is_nested(was: str, now: str) -> bool:
     return bool(shorter) and shorter <= longer
 
 
-def _by_id_and_name(ends: pl.DataFrame, roster: Roster) -> pl.DataFrame:
-    """For rows of format 1, and those that users write."""
-    people = roster.people.select(
-        "at",
-        "principal",
-        source_now="source",
-        id="id",
-        name_now="name",
-        role_now=pl.col("role").cast(pl.String),
-    )
-    in_source = (pl.col("source") == pl.col("source_now")).fill_null(True)
-    holders = _fitting(ends.join(people, on="id").filter(in_source))
-    keys = name_key(pl.col("name")), name_key(pl.col("name_now"))
-    letters = [pl.col(name).str.to_lowercase().str.replace_all(r"\W", "") for name in ("name", "name_now")]
+def _with_agreement(holders: pl.DataFrame, roster: Roster) -> pl.DataFrame:
+    """Adds whether the record that holds a row's id `agrees` with the row's name, if it gives one."""
+    was, now = (pl.col(name).str.to_lowercase().str.replace_all(r"\W", "") for name in ("name", "name_now"))
     holders = holders.with_columns(
-        agrees=(letters[0] == letters[1]).fill_null(pl.col("name").is_null()) | (keys[0] == keys[1])
+        agrees=(was == now).fill_null(pl.col("name").is_null()) | (_KEY == _KEY_NOW)
     )
     others = (~holders["agrees"] & holders["name_now"].is_not_null()).arg_true()
-    bare = _is_shown_otherwise(holders[others], roster)
-    holders = holders.with_columns(holders["agrees"].scatter(others, pl.Series(bare, dtype=pl.Boolean)))
-    kept = holders.filter("agrees").filter(
-        (pl.col("role_now") == SELF) | ~(pl.col("role_now") == SELF).any().over("end")
+    bare = pl.Series(_is_shown_otherwise(holders[others], roster), dtype=pl.Boolean)
+    return holders.with_columns(holders["agrees"].scatter(others, bare))
+
+
+def _renamed(holders: pl.DataFrame) -> tuple[list[int], pl.DataFrame]:
+    """Of the ids that have another name now: the ends whose name is corrected, and the holders of a nested one."""
+    changed = holders.filter(~pl.col("agrees"), pl.col("name_now").is_not_null())
+    keys = changed.select("end", _KEY, _KEY_NOW).rows()
+    corrected = [end for end, was, now in keys if fuzz.ratio(was, now) >= CORRECTED_NAME]
+    is_nested = [_is_nested(was, now) for was, now in changed["name", "name_now"].rows()]
+    return corrected, changed.filter(pl.Series(is_nested, dtype=pl.Boolean))
+
+
+def _by_id_and_name(ends: pl.DataFrame, roster: Roster) -> pl.DataFrame:
+    """For rows of format 1, and those that users write."""
+    role_now = pl.col("role").cast(pl.String)
+    people = roster.people.select(
+        "at", "principal", "id", source_now="source", name_now="name", role_now=role_now
     )
-    kept = kept.filter(pl.col("end").is_unique())
-    strayed = ends.join(kept, on="end", how="anti").drop_nulls("name").with_columns(key=keys[0])
+    in_source = (pl.col("source") == pl.col("source_now")).fill_null(True)
+    holders = _with_agreement(_fitting(ends.join(people, on="id").filter(in_source)), roster)
+    is_self = pl.col("role_now") == SELF
+    kept = (
+        holders.filter("agrees")
+        .filter(is_self | ~is_self.any().over("end"))
+        .filter(pl.col("end").is_unique())
+    )
+    strayed = ends.join(kept, on="end", how="anti").drop_nulls("name").with_columns(key=_KEY)
     if strayed.is_empty() or roster.records is None:
         return kept.select(*_LOCATED)
 
     named = people.drop("id").with_columns(key=roster.keyed["key"])
     bearers = _fitting(strayed.join(named, on="key").filter(in_source))
-    changed = holders.filter(~pl.col("agrees"), pl.col("name_now").is_not_null())
-    corrected = [
-        end for end, *pair in changed.select("end", *keys).rows() if fuzz.ratio(*pair) >= CORRECTED_NAME
-    ]
-    nested = changed.filter(
-        pl.Series([_is_nested(*pair) for pair in changed["name", "name_now"].rows()], dtype=pl.Boolean)
-    )
+    corrected, nested = _renamed(holders)
     moved = bearers.filter(pl.col("end").is_unique(), ~pl.col("end").is_in([*corrected, *nested["end"]]))
     # Where ids have passed to others, one may have passed to a namesake.
     renumbered = pl.col("source_now").is_in(moved["source_now"].implode())
-    shared = named.filter(pl.struct("source_now", "role_now", "key").is_duplicated())["at"]
-    kept = kept.filter(~(renumbered & pl.col("at").is_in(shared.implode())) | pl.col("name").is_null())
+    namesakes = named.filter(pl.struct("source_now", "role_now", "key").is_duplicated())["at"]
+    kept = kept.filter(~(renumbered & pl.col("at").is_in(namesakes.implode())) | pl.col("name").is_null())
+    without_bearer = strayed.join(bearers, on="end", how="anti")["end"]
     nested = nested.filter(
-        ~renumbered,
-        pl.col("end").is_unique(),
-        pl.col("end").is_in(strayed.join(bearers, on="end", how="anti")["end"].implode()),
+        ~renumbered, pl.col("end").is_unique(), pl.col("end").is_in(without_bearer.implode())
     )
     return pl.concat(part.select(*_LOCATED) for part in (kept, moved, nested))
 
@@ -218,7 +227,8 @@ def _by_id_and_name(ends: pl.DataFrame, roster: Roster) -> pl.DataFrame:
 def located(ends: pl.DataFrame, roster: Roster) -> pl.DataFrame:
     """`end, at` for those `ends` of decisions whose record is on the roster.
 
-    An end has the `source` that it means in this run, how that was `found`, and its `id, role, name, record`.
+    An end is one side of a decision, under the number of its row. It has the `source` that it means in this run, how
+    that was `found`, and its `id, role, name, record`.
     """
     ends = ends.filter(pl.col("source").is_in(roster.sources).fill_null(True))
     is_described = pl.col("record").is_not_null() & pl.col("source").is_not_null()

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
 from importlib.metadata import version
 
 # GEDCOM 5.5.1 allows a line 255 characters with its end. Counting bytes suits the strictest readers too.
@@ -12,6 +13,11 @@ _LONG_LINE = re.compile(rf"^(\d+) ((?:@[^@\n]+@ )?\w+) (.{{{LONGEST_LINE // 5},}
 _BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f]")
 _CALENDAR_OR_AT = re.compile("(@#D[A-Z ]+@)|@")
+_MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
+_POINT = rf"(?:(?:\d\d? )?(?:{'|'.join(_MONTHS)}) )?\d{{3,4}}"
+_ESTIMATE = re.compile(
+    rf"(?:ABT|CAL|EST|BEF|AFT|FROM|TO) {_POINT}|BET {_POINT} AND {_POINT}|FROM {_POINT} TO {_POINT}"
+)
 
 
 class Pointer(str):
@@ -85,3 +91,28 @@ def _can_cut(value: str, at: int) -> bool:
     """Readers drop a space at either end of a line, and need an @@ or an accented letter whole."""
     before, after = value[at - 1], value[at]
     return not (before.isspace() or after.isspace() or after == "@" or unicodedata.combining(after))
+
+
+def gedcom_date(written: str | None, start: int | None, end: int | None) -> str | None:
+    """A range of days as GEDCOM writes it. A text that was no date is kept as a phrase."""
+    if written and _ESTIMATE.fullmatch(written.upper()):
+        return written.upper()
+    first, last = (None if day is None else date(1970, 1, 1) + timedelta(day) for day in (start, end))
+    if first and not last:
+        return f"AFT {_day(first - timedelta(1))}"
+    if last and not first:
+        return f"BEF {_day(last + timedelta(1))}"
+    if not (first and last):
+        return f"({' '.join(re.sub('[()]', ' ', written).split())})" if written else None
+    if first == last:
+        return _day(first)
+    whole_months = first.day == 1 and (last + timedelta(1)).day == 1
+    if whole_months and (first.year, first.month) == (last.year, last.month):
+        return f"{_MONTHS[first.month - 1]} {first.year}"
+    if whole_months and (first.month, last.month) == (1, 12):
+        return str(first.year) if first.year == last.year else f"BET {first.year} AND {last.year}"
+    return f"BET {_day(first)} AND {_day(last)}"
+
+
+def _day(day: date) -> str:
+    return f"{day.day} {_MONTHS[day.month - 1]} {day.year}"

@@ -8,12 +8,11 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
 from byname.files import file_name
-from byname.records.roles import SELF, known_roles
 from byname.web.access import UPLOAD_PATH
 from byname.web.api.shapes import Described, TheRuns, TheWorkspace
 from byname.web.limits import Text
 from byname.web.originals import Settings, bare_name
-from byname.web.preview import PARTS, preview
+from byname.web.preview import PARTS, ROLES, preview
 from byname.web.remedies import for_the_page
 from byname.web.runs import Runs
 from byname.web.workspace import Snapshot
@@ -69,7 +68,7 @@ class Preview(BaseModel):
     columns: list[Column]
     people: list[Described] = Field(description="The first few, as they would be read.")
     notes: list[str]
-    problem: str | None = Field(description="Why the table cannot be read so.")
+    problem: str | None = Field(None, description="Why the table cannot be read so.")
     roles: list[str] = Field(description="Some of the roles that a column can have.")
     parts: list[str]
 
@@ -146,17 +145,11 @@ def preview_table(order: TableOrder, workspace: TheWorkspace) -> dict[str, Any]:
     """Nothing changes. The table may be open or waiting."""
     snapshot = workspace.snapshot
     original, settings = snapshot.reading(order.source).original, order.chosen(snapshot)
-    kin = [
-        f"{whose}_{parent}"
-        for whose in ("groom", "bride", "father", "mother")
-        for parent in ("father", "mother")
-    ]
-    roles = [SELF, *known_roles(), *kin, "witness2"]
     return preview(original, settings) | {
         "settings": settings,
         "is_tree": original.is_tree,
         "sheets": original.sheets,
-        "roles": roles,
+        "roles": ROLES,
         "parts": PARTS,
     }
 

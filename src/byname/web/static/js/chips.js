@@ -1,7 +1,7 @@
 // The variants that a search reaches, as switches.
 
 import { el, fill, wideScreen } from "./dom.js";
-import { folded } from "./folding.js";
+import { folded } from "./lists.js";
 import { linkTo } from "./route.js";
 import { agreement, capital, FIELDS, number } from "./words.js";
 

@@ -1,4 +1,4 @@
-// Long lists, a page at a time: only that page is ever in the document.
+// Long lists: a page at a time, so that only that page is ever in the document, or folded to their start.
 
 import { asYouType, el, fill } from "./dom.js";
 import { number } from "./words.js";
@@ -72,4 +72,22 @@ export function filteredList(place, things, views, change) {
     const lowest = current && current.offsetTop + current.offsetHeight - list.clientHeight;
     list.scrollTop = current ? Math.min(Math.max(scrolled, lowest), current.offsetTop) : scrolled;
   };
+}
+
+const unfolded = new Set();
+
+/** The items to show, and the button that shows more or fewer. `key` names the list from one drawing to the next. */
+export function folded(key, items, always, redraw) {
+  const few = items.filter(always);
+  if (few.length === items.length) return [items, null];
+  const onclick = () => {
+    if (!unfolded.delete(key)) unfolded.add(key);
+    redraw();
+  };
+  const open = unfolded.has(key);
+  const label = open ? "Fewer" : `${items.length - few.length} more`;
+  return [
+    open ? items : few,
+    el("button.quiet.small", { type: "button", onclick, "data-focus": key }, label),
+  ];
 }

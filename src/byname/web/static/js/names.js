@@ -3,7 +3,7 @@
 import { call, latestOnly } from "./api.js";
 import { changeCatalog, showChanges } from "./changes.js";
 import { asYouType, attempt, byId, el, empty, fill, report, wideScreen } from "./dom.js";
-import { folded } from "./folding.js";
+import { folded } from "./lists.js";
 import { linkTo, rememberQuestion, restore, valuesOf } from "./route.js";
 import { openFiles } from "./open-files.js";
 import { agreement, capital, counted, FIELDS, percent } from "./words.js";
