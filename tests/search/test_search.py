@@ -333,3 +333,17 @@ def test_bearers_have_the_name_as_it_is_written():
         ("obrien", 0),
         ("obrien", 3),
     ]
+
+
+@pytest.mark.parametrize(
+    ("native", "latin"), [("麦克唐纳", ["MacDonald"]), ("Горовиц", ["Horowitz"]), ("박", ["Park", "Pak"])]
+)
+def test_a_name_in_another_script_finds_its_several_latin_spellings(native, latin):
+    index = index_of(*(f"/{name}/" for name in ("MacDonald", "Horowitz", "Pak", "Park", "Smith")))
+    assert index.search(f"/{native}/")["name"].str.strip_chars("/").to_list() == latin
+
+
+def test_a_latin_query_gains_nothing_from_another_in_its_own_script():
+    index = index_of("Ann Horowitz", "Ann Gorovits")
+    together = index.search(["/Горовиц/", "/Gorovits/"]).filter(query_id="2")
+    assert together["id", "weight"].equals(index.search("/Gorovits/")["id", "weight"])

@@ -107,10 +107,14 @@ class Lexicon:
         return np.sort(self.terms.heard.signatures())
 
     @cached_property
+    def commonest(self) -> Ids:
+        """The names that the widest net looks through."""
+        return np.argsort(-self.terms.share, kind="stable")[:THOROUGH]
+
+    @cached_property
     def _by_letter(self) -> tuple[Ids, Ids]:
         """The commonest names in the order of their first letters, and those letters."""
-        common = np.argsort(-self.terms.share, kind="stable")[:THOROUGH]
-        letters = self.terms.spellings.letters[:, 1]
+        common, letters = self.commonest, self.terms.spellings.letters[:, 1]
         common = common[np.argsort(letters[common], kind="stable")]
         return common, letters[common]
 

@@ -258,7 +258,7 @@ def may_agree(terms: Terms, a: Ids, b: Ids, own: Choices) -> Flags:
 def refine(kind: Kinds, left: Terms, a: Ids, right: Terms, b: Ids) -> Kinds:
     """Tell misreadings and clerks' contractions from other spellings, for people to read."""
     differ = difference(left.spellings, a, right.spellings, b)
-    _, sound, skeleton, shape = (left.spellings.hashes[a] == right.spellings.hashes[b]).T
+    _, sound, skeleton, shape = (left.spellings.hashes.take(a, 0) == right.spellings.hashes.take(b, 0)).T
     fewer, more = np.minimum(differ.left, differ.right), np.maximum(differ.left, differ.right)
     spelled = (kind == Kind.SPELLING) & ~sound
     misread = ~skeleton & (fewer > 0) & (shape | (more == 1))

@@ -179,7 +179,7 @@ class Index:
         reach = Reach(breadth, method, [fold(name) for name in without]).checked()
 
         def of_batch(first: int) -> pl.DataFrame:
-            batch = queries if count <= BATCH else queries.part(first, BATCH)
+            batch = queries if count <= BATCH else queries.part(slice(first, first + BATCH))
             hits = Ranking(self.contents, batch, reach, within_dates=tolerance is not None).hits(most)
             tables = [self._table(batch, found, explain) for found in hits]
             return tables[0] if len(tables) == 1 else pl.concat(tables)
@@ -248,7 +248,7 @@ def _queries(data: Any, known: dict[str, Any], also: Mapping[str, str]) -> Queri
     names = [data] if isinstance(data, str) else as_series(data).to_list() or [""]
     texts = [name or "" for name in names]
     queries = typed_queries(texts, **known)
-    if isinstance(data, str) and not queries.source.profiles.values.keys() & OWN_NAMES:
+    if isinstance(data, str) and not queries.profiles.values.keys() & OWN_NAMES:
         raise BynameError(f'"{data}" holds no name to search for. Type a given name, a surname or both.')
     # Other scripts may say more than their Latin letters do.
     return with_fields(queries, also) if also or not all(map(str.isascii, texts)) else queries

@@ -2,42 +2,54 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from byname.arrays import Flags, Ids, distinct
+from byname.arrays import Flags, Ids, distinct, find
 from byname.errors import BynameError
 from byname.evidence.collection import Source
 from byname.evidence.comparisons.generation import GENERATIONS, generation_fields
 from byname.evidence.comparisons.life import fields_from_dates
 from byname.evidence.comparisons.names import name_fields
 from byname.evidence.comparisons.places import ANY_PLACE
-from byname.evidence.comparisons.sex import sex_fields, sexes_of
+from byname.evidence.comparisons.sex import sex_fields
 from byname.evidence.forms import ROLES, Pieces
 from byname.evidence.name_levels import NAMES
-from byname.evidence.profiles import Fields, Profiles
-from byname.evidence.surnames import ANYONES, AT_DEATH, OWN, by_sex, every_surname, own_and_married
+from byname.evidence.profiles import Fields, Profiles, Vocabularies
+from byname.evidence.surnames import ANYONES, AT_DEATH, OWN, every_surname
 from byname.evidence.values import Values
-from byname.evidence.view import SEXES, numbers
+from byname.evidence.view import SEXES
 from byname.evidence.years import DAYS_A_YEAR, EARLIEST, LATEST
 from byname.names import Name, Piece, parse_name
+from byname.names.scripts import script_of
 from byname.nets.model import FIELDS
 from byname.nets.pieces import check_sex
 from byname.nets.spellings import MAX_TEXT
 from byname.places import Place, resolve
 from byname.records import Records, read
 from byname.records.dates import parse_date
+from byname.searching.bearers import DERIVED
 
 OWN_NAMES = {*FIELDS, "married surname"}
+
+
+class Word(NamedTuple):
+    """A piece of a name that is asked for."""
+
+    text: str
+    # As it was typed, if that was in another script, which may have several Latin spellings.
+    native: str = ""
 
 
 class Queries(NamedTuple):
     """Some queries as profiles, like any records."""
 
-    source: Source
+    profiles: Profiles
+    # What the numbers in the profiles stand for: in each field of a name, and in the others.
+    words: Mapping[str, list[Word]]
+    vocabularies: Vocabularies
     ids: list[str]
     typed: list[str | None]
     regions: list[str | None]
@@ -46,24 +58,22 @@ class Queries(NamedTuple):
     # The relatives who are named by one word, which stands in both of their fields.
     lone_relatives: tuple[str, ...] = ()
 
-    def part(self, first: int, size: int) -> "Queries":
-        """Some of them, with only their own names in the vocabularies."""
-        rows, words = slice(first, first + size), self.source.vocabularies
-        profiles = self.source.profiles.take(np.arange(len(self.ids))[rows])
-        used = {
-            field: words[field].gather(_used(profiles.values.values(), field))
-            for field in FIELDS
-            if field in words
-        }
-        vocabularies = {**words, **used}
-        profiles = Profiles.of(profiles.size, {**profiles.values, **profiles.traits})
-        source = Source(profiles.renumbered(words, vocabularies), vocabularies)
-        return Queries(
-            source, self.ids[rows], self.typed[rows], self.regions[rows], self.lone[rows], self.lone_relatives
+    def part(self, rows: slice) -> "Queries":
+        """Some of them, with only their own words."""
+        profiles = self.profiles.take(np.arange(len(self.ids))[rows])
+        used = {field: words_used(profiles.values.values(), field) for field in FIELDS}
+        moved = {field: find(used[field], np.arange(len(self.words[field]))) for field in FIELDS}
+        return self._replace(
+            profiles=Profiles.of(profiles.size, profiles.values | profiles.traits).with_numbers(moved),
+            words={field: [self.words[field][at] for at in used[field].tolist()] for field in FIELDS},
+            ids=self.ids[rows],
+            typed=self.typed[rows],
+            regions=self.regions[rows],
+            lone=self.lone[rows],
         )
 
 
-def _used(fields: Iterable[Values], vocabulary: str) -> Ids:
+def words_used(fields: Iterable[Values], vocabulary: str) -> Ids:
     terms = (forms.parts.ravel() for forms in fields if forms.vocabulary == vocabulary)
     return distinct(np.concatenate([[-1], *terms]))[1:]
 
@@ -74,37 +84,15 @@ def sought_names(profiles: Profiles) -> dict[str, Values]:
     return {field: forms for field, forms in both.items() if forms is not None}
 
 
-def with_crossed(source: Source, rows: Ids) -> Source:
-    """The profiles, followed by these rows again with their given names and surnames in each other's place.
-
-    `forms.with_swaps` would not do: an index has those forms already, and with them on both sides one word
-    would agree in both fields.
-    """
-    (profiles, words), other = source, dict(zip(FIELDS, FIELDS[::-1], strict=True))
-    widened, moved = dict(words), sought_names(profiles.take(rows))
-    for field, forms in moved.items():
-        theirs = [words[field].gather(_used([forms], field)), words.get(other[field], words[field].clear())]
-        widened[other[field]] = pl.concat(theirs).unique().sort()
-    profiles = profiles.renumbered(words, widened)
-    again = profiles.take(rows)
-    fields: Fields = {key: own for key, own in again.values.items() if key not in OWN_NAMES}
-    for field, forms in moved.items():
-        forms = replace(
-            forms.renumbered(numbers(words[field], widened[other[field]])),
-            tag=np.full_like(forms.tag, ROLES[other[field]]),
-            vocabulary=other[field],
-        )
-        fields |= own_and_married(forms, by_sex(sexes_of(again))) if field == "given" else {"given": forms}
-    return Source(Profiles.concat([profiles, Profiles.of(len(rows), fields | again.traits)]), widened)
-
-
 def record_queries(records: Records) -> Queries:
     people, own = records.mentions[records.chosen], records.pieces.filter(owner="self")
     only = own.filter(pl.col("row").is_unique(), pl.col("role").is_in(FIELDS))["row"]
     whole = not records.columns.keys() & set(FIELDS) and "name" in records.columns
     ids, typed, regions = (people[column].to_list() for column in ("id", "name", "region"))
     lone = np.isin(np.arange(len(records)), only) & whole
-    return Queries(Source.of(records, searching=True), ids, typed, regions, lone)
+    profiles, vocabularies = Source.of(records, searching=True)
+    words = {field: list(map(Word, vocabularies.get(field, []))) for field in FIELDS}
+    return Queries(profiles, words, vocabularies, ids, typed, regions, lone)
 
 
 def _days(date: int | str, tolerance: float | None) -> tuple[int, int]:
@@ -137,21 +125,21 @@ def _pieces(name: Name, relatives: Mapping[str, list[Piece]]) -> Iterator[tuple[
     yield from ((owner, piece) for owner, pieces in relatives.items() for piece in pieces)
 
 
-def _names(each: Sequence[list[tuple[str, Piece]]], standing: Ids) -> tuple[Fields, dict[str, pl.Series]]:
-    """What `comparisons.names` reads from records, and its vocabularies."""
-    texts, listed = defaultdict(set), defaultdict(list)
+def _word(piece: Piece) -> Word:
+    is_native = not piece.written.isascii() and ROLES[piece.role] not in DERIVED and script_of(piece.written)
+    return Word(piece.text[:MAX_TEXT], piece.written if is_native else "")
+
+
+def _names(each: Sequence[list[tuple[str, Piece]]], standing: Ids) -> tuple[Fields, dict[str, list[Word]]]:
+    """The fields that `comparisons.names` makes of these pieces, and their words."""
+    numbers: dict[str, dict[Word, int]] = {field: {} for field in FIELDS}
+    listed = defaultdict(list)
     for row, own in enumerate(each):
-        for owner, piece in own:
-            texts[piece.field].add(text := piece.text[:MAX_TEXT])
-            listed[owner, piece.field].append((row, piece.position, ROLES[piece.role], text))
-    places = {field: {text: at for at, text in enumerate(sorted(own))} for field, own in texts.items()}
-    pieces = {}
-    for (owner, field), lines in listed.items():
-        lines.sort(key=lambda line: line[:2])
-        coded = [(row, 0, role, position, places[field][text]) for row, position, role, text in lines]
-        pieces[owner, field] = Pieces(*np.array(coded, np.int32).T)
-    vocabularies = {field: pl.Series("word", list(own), pl.String) for field, own in places.items()}
-    return name_fields(pieces, len(each), standing), vocabularies
+        for owner, piece in sorted(own, key=lambda owned: owned[1].position):
+            term = numbers[piece.field].setdefault(_word(piece), len(numbers[piece.field]))
+            listed[owner, piece.field].append((row, 0, ROLES[piece.role], piece.position, term))
+    pieces = {key: Pieces(*np.array(lines, np.int32).T) for key, lines in listed.items()}
+    return name_fields(pieces, len(each), standing), {field: list(own) for field, own in numbers.items()}
 
 
 def _dates(size: int, dates: Mapping[str, Any], tolerance: float | None) -> Fields:
@@ -196,28 +184,34 @@ def typed_queries(
     # A woman is looked for under either of her surnames.
     either_surname = AT_DEATH if died and not born else ANYONES
     standing = np.array([OWN if own == "M" else either_surname for own in sexes], np.uint8)
-    fields, vocabularies = _names([list(_pieces(name, relatives)) for name in names], standing)
+    fields, words = _names([list(_pieces(name, relatives)) for name in names], standing)
     fields |= _dates(size, {"birth date": born, "death date": died}, tolerance)
     if where.key:
         fields[ANY_PLACE.key] = Values.of(size, np.arange(size), [np.zeros(size, int)], vocabulary="place")
-        vocabularies["place"] = pl.Series([where.key])
     if any(sexes):
         fields |= sex_fields(np.array([SEXES.index(own) if own else -1 for own in sexes]))
     if any(name.generation for name in names):
         fields |= generation_fields(np.array([GENERATIONS.get(name.generation or "", -1) for name in names]))
-    ids, source = list(map(str, range(1, size + 1))), Source(Profiles.of(size, fields), vocabularies)
     return Queries(
-        source, ids, list(texts), [where.region] * size, np.array([*map(_is_lone, texts, names)]), either
+        Profiles.of(size, fields),
+        words,
+        {"place": pl.Series([where.key])} if where.key else {},
+        ids=list(map(str, range(1, size + 1))),
+        typed=list(texts),
+        regions=[where.region] * size,
+        lone=np.array([*map(_is_lone, texts, names)]),
+        lone_relatives=either,
     )
 
 
 def with_fields(queries: Queries, values: Mapping[str, str]) -> Queries:
     """Typed queries, with what a table of them would add that had these further `values` in each row."""
     table = read(pl.DataFrame({"name": queries.typed}, {"name": pl.String}), values=values, name="queries")
-    (more, words), (typed, own_words) = Source.of(table, searching=True), queries.source
-    if "place" in words and "place" in own_words:
+    (more, vocabularies), typed = Source.of(table, searching=True), queries.profiles
+    if "place" in vocabularies and "place" in queries.vocabularies:
         raise BynameError("A place is given twice. Give it either as the place, or under its own field.")
     fields: Fields = {key: own for key, own in more.values.items() if key not in NAMES}
     fields |= more.traits | typed.values | typed.traits
-    vocabularies = {name: own for name, own in words.items() if name not in FIELDS} | dict(own_words)
-    return queries._replace(source=Source(Profiles.of(typed.size, fields), vocabularies))
+    return queries._replace(
+        profiles=Profiles.of(typed.size, fields), vocabularies={**vocabularies, **queries.vocabularies}
+    )

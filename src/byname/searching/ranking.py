@@ -1,7 +1,6 @@
 """Ranking records for queries: the postings propose those whose names weigh most, and all the evidence decides."""
 
 from collections.abc import Iterator
-from math import log2
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +9,16 @@ from byname.arrays import Flags, Floats, Ids, best_of_runs, distinct, pack, rank
 from byname.evidence.alignment import FIRST_DROPPED
 from byname.evidence.collection import Collection
 from byname.evidence.explain import Term, terms_of
-from byname.evidence.forms import ROLES, SWAPPED_RATE
+from byname.evidence.forms import ROLES
 from byname.evidence.levels import Observations, Observed
 from byname.evidence.pairs import Evidence, Pairs, Side
 from byname.evidence.values import Values
 from byname.nets.model import FIELDS
 from byname.searching.bearers import DERIVED
 from byname.searching.contents import Contents
+from byname.searching.crossing import Readings
 from byname.searching.postings import LEAST_WEIGHT, Variants
-from byname.searching.queries import OWN_NAMES, Queries, sought_names, with_crossed
+from byname.searching.queries import OWN_NAMES, Queries, sought_names
 from byname.searching.reach import Net, Reach
 
 # The postings do not know a married name from a birth name, so they propose this many records for each result.
@@ -31,9 +31,6 @@ SLACK = 12.0
 BATCH = 1 << 16
 # A relative's lone word is this many bits likelier to be meant as a given name, were it as common in both fields.
 GIVEN_FIRST = 1.5
-# A lone word is meant in the field where it is commoner, by this power of how much commoner it is. Above 1, that
-# outweighs what its rarity in the other field gains.
-COMMONER_FIELD = 1.5
 _DATES = {"birth date", "death date", "marriage date"}
 _OTHER_NAMES = {ROLES["nickname"]: "nickname", ROLES["alias"]: "alias", ROLES["birth"]: "maiden name"}
 
@@ -83,40 +80,21 @@ class Ranking:
         self, contents: Contents, queries: Queries, reach: Reach, *, within_dates: bool = False
     ) -> None:
         self.contents, self.queries, self.reach, self.within_dates = contents, queries, reach, within_dates
-        # A query may have a second reading, with its fields crossed. Each reading has its query, and its cost.
-        crossed, (profiles, words) = np.flatnonzero(queries.lone | reach.swaps), queries.source
-        self.owner = np.append(np.arange(profiles.size), crossed)
-        self.cost = np.append(np.zeros(profiles.size), np.full(len(crossed), log2(SWAPPED_RATE)))
-        if len(crossed):
-            (profiles, words), order = (
-                with_crossed(queries.source, crossed),
-                self.owner.argsort(kind="stable"),
-            )
-            profiles, self.owner, self.cost = profiles.take(order), self.owner[order], self.cost[order]
-        self.profiles = profiles
+        readings = Readings.of(queries, queries.lone | reach.swaps)
+        self.profiles, self.query = readings.profiles, readings.query
         self.nets = {
-            field: reach.net(contents.lexicons[field], words[field].to_list(), queries.regions)
-            for field in FIELDS
-            if len(words.get(field, ()))
+            field: reach.net(contents.lexicons[field], words, queries.regions)
+            for field, words in readings.words.items()
+            if words
         }
-        if queries.lone.any():
-            self._favour_commoner_field()
+        asked = {field: net.terms for field, net in self.nets.items()}
+        listed = {field: lexicon.terms for field, lexicon in contents.lexicons.items()}
+        self.cost = readings.costs(queries.lone, asked)
         self.evidence = Evidence(
-            Side(profiles, Collection(words, [], {}), {field: net.terms for field, net in self.nets.items()}),
-            Side(
-                contents.profiles,
-                contents.collection,
-                {field: own.terms for field, own in contents.lexicons.items()},
-            ),
+            Side(self.profiles, Collection(queries.vocabularies, [], {}), asked),
+            Side(contents.profiles, contents.collection, listed),
             {field: net.weigher for field, net in self.nets.items()},
         )
-
-    def _favour_commoner_field(self) -> None:
-        lone, shares = self.queries.lone.take(self.owner), np.zeros(self.profiles.size)
-        for field, forms in sought_names(self.profiles).items():
-            shares += np.append(self.nets[field].terms.share, 0)[forms.first()]
-        bits = np.log2(shares[lone]).reshape(-1, 2)
-        self.cost[lone] = COMMONER_FIELD * (bits - bits.max(1, keepdims=True)).ravel()
 
     def hits(self, top: int) -> Iterator[Hits]:
         starts = {
@@ -125,7 +103,7 @@ class Ranking:
         }
         sought, proposed, count = sought_names(self.profiles), [], 0
         detailed = bool(self.profiles.traits or self.profiles.values.keys() - OWN_NAMES)
-        for row in range(len(self.owner)):
+        for row in range(len(self.query)):
             forms = {
                 field: own.parts[:, own.start[row] : own.start[row + 1]].tolist()
                 for field, own in sought.items()
@@ -142,7 +120,7 @@ class Ranking:
             )
             proposed.append(rows + np.int64(row << 32))
             count += len(rows)
-            if row + 1 == len(self.owner) or (count >= BATCH and self.owner[row + 1] != self.owner[row]):
+            if row + 1 == len(self.query) or (count >= BATCH and self.query[row + 1] != self.query[row]):
                 yield self._best(*unpack(distinct(np.concatenate(proposed))), top)
                 proposed, count = [], 0
 
@@ -184,14 +162,14 @@ class Ranking:
         for relative in self.queries.lone_relatives:
             observed = self._in_one_field(relative, a, observed)
         weights = {key: seen.plain_weights() for key, seen in observed.items()}
-        total, owner = sum(weights.values(), self.cost[a]), self.owner[a]
+        total, query = sum(weights.values(), self.cost[a]), self.query[a]
         best = self._allowed(a, rows, observed).nonzero()[0]
-        if len(self.owner) > len(self.queries.ids):
+        if len(self.query) > len(self.queries.ids):
             # A record counts once, by the reading that suits it best.
-            best = best[pack(owner[best], rows[best]).argsort(kind="stable")]
-            best = best[best_of_runs(pack(owner[best], rows[best]), total[best])]
-        best = best[np.lexsort((-total[best], owner[best]))]
-        best = best[ranks(owner[best]) < top]
+            best = best[pack(query[best], rows[best]).argsort(kind="stable")]
+            best = best[best_of_runs(pack(query[best], rows[best]), total[best])]
+        best = best[np.lexsort((-total[best], query[best]))]
+        best = best[ranks(query[best]) < top]
         terms = terms_of(
             self.evidence,
             {key: seen.take(best) for key, seen in observed.items()},
@@ -203,6 +181,6 @@ class Ranking:
                 terms, observed[field].take(best), self.contents.profiles.values[field], rows[best]
             )
         for pair in self.cost[a[best]].nonzero()[0]:
-            words = "in the less usual field" if self.queries.lone[owner[best[pair]]] else "swapped"
+            words = "in the less usual field" if self.queries.lone[query[best[pair]]] else "swapped"
             terms[pair].append(("fields", words, None, None, float(self.cost[a[best[pair]]])))
-        return Hits(owner[best], rows[best], total[best], terms)
+        return Hits(query[best], rows[best], total[best], terms)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from byname.arrays import Floats, Ids, find, pack
+from byname.arrays import Flags, Floats, Ids, find, pack
 from byname.errors import BynameError
 from byname.evidence.alignment import CLOSE_SPELLING, FITS, agreements
 from byname.nets import Lexicon, candidates
@@ -14,7 +14,9 @@ from byname.nets.kinds import Kind
 from byname.nets.lexicon import THOROUGH, Neighbours
 from byname.nets.pieces import FLOOR
 from byname.nets.terms import Terms
-from byname.nets.weights import DIFFERENT, PLAUSIBLE, Kinds, weigh
+from byname.nets.weights import DIFFERENT, PLAUSIBLE, Kinds, choices, chosen, levelled, weigh
+from byname.nets.written import Written, transliterations
+from byname.searching.queries import Word
 
 BREADTHS = ("exact", "close", "normal", "broad")
 # How unlike in their letters two spellings may be at the normal breadth, in a large index; see `candidates`.
@@ -57,39 +59,76 @@ class Reach(NamedTuple):
         return self._replace(method=None) if str(self.method).strip().lower() == "learned" else self
 
     @property
+    def is_open(self) -> bool:
+        """Whether all that the learned weights favour is within reach."""
+        return self.breadth in ("normal", "broad") and not self.method
+
+    @property
     def different(self) -> float:
         """What a given name or surname weighs that is beyond reach, while the other one agrees."""
-        return DIFFERENT if self.breadth in BREADTHS[2:] and not self.method else -np.inf
+        return DIFFERENT if self.is_open else -np.inf
 
     @property
     def swaps(self) -> bool:
         return "swap" in self.method.lower() if self.method else self.breadth == "broad"
 
-    def net(self, lexicon: Lexicon, texts: Sequence[str], regions: Sequence[str | None]) -> Net:
-        terms = lexicon.terms_of(texts)
+    def net(self, lexicon: Lexicon, words: Sequence[Word], regions: Sequence[str | None]) -> Net:
+        terms = lexicon.terms_of([word.text for word in words])
         if self.method:
             found = _by_method(self.method, lexicon, terms, regions)
         elif self.breadth == "broad":
             found = lexicon.remembered(terms, floor=FLOOR, within=candidates.HOPELESS)
         else:
-            found = lexicon.remembered(
-                terms, floor=0, within=candidates.HOPELESS if len(lexicon) <= THOROUGH else NORMAL
-            )
-            # What was left unread, or left out, is no other spelling.
-            kept = np.isin(found.kind, [Kind.EXACT, Kind.WILDCARD]) if self.breadth == "exact" else None
-            if self.breadth == "close":
-                level = agreements(found.weight, found.kind, terms, found.query, lexicon.terms, found.name)
-                kept = (
-                    (level <= CLOSE_SPELLING) & (found.weight >= PLAUSIBLE)
-                    | (level == FITS)
-                    | (found.kind == Kind.EXACT)
-                )
-            elif kept is not None:
-                kept |= lexicon.terms.text[found.name] == terms.text[found.query]
-            found = found if kept is None else found.where(kept)
+            within = candidates.HOPELESS if len(lexicon) <= THOROUGH else NORMAL
+            found = lexicon.remembered(terms, floor=0, within=within)
+            if self.breadth != "normal":
+                found = found.where(_NARROWER[self.breadth](found, terms, lexicon.terms))
+        if self.is_open and any(word.native for word in words):
+            found = _best_of(found, _transliterated(words, terms, lexicon))
         if self.without:
             found = found.where(~np.isin(found.name, lexicon.find(list(self.without))))
         return Net.of(terms, found)
+
+
+def _are_exact(found: Neighbours, asked: Terms, names: Terms) -> Flags:
+    """What was left unread is no other spelling."""
+    same = names.text[found.name] == asked.text[found.query]
+    return np.asarray(same | np.isin(found.kind, [Kind.EXACT, Kind.WILDCARD]))
+
+
+def _are_close(found: Neighbours, asked: Terms, names: Terms) -> Flags:
+    level = agreements(found.weight, found.kind, asked, found.query, names, found.name)
+    close = (level <= CLOSE_SPELLING) & (found.weight >= PLAUSIBLE)
+    return np.asarray(close | (level == FITS) | (found.kind == Kind.EXACT))
+
+
+_NARROWER = {"exact": _are_exact, "close": _are_close}
+
+
+def _first_of(*each: Neighbours) -> Neighbours:
+    """Each pair once, as the first of these has it."""
+    every = Neighbours._make(map(np.concatenate, zip(*each, strict=True)))
+    return every.where(np.unique(pack(every.query, every.name), return_index=True)[1])
+
+
+def _best_of(*each: Neighbours) -> Neighbours:
+    """Each pair once, at its highest weight."""
+    every = Neighbours._make(map(np.concatenate, zip(*each, strict=True)))
+    return _first_of(every.where((-every.weight).argsort(kind="stable")))
+
+
+def _transliterated(words: Sequence[Word], asked: Terms, lexicon: Lexicon) -> Neighbours:
+    """The Latin spellings, among the lexicon's commonest names, of the words that were typed in another script."""
+    native, common = np.flatnonzero([bool(word.native) for word in words]), lexicon.commonest
+    texts = pl.Series(lexicon.terms.text[common].astype(str).tolist(), dtype=pl.String)
+    typed = Written.of(pl.Series([words[at].native for at in native.tolist()]))
+    spelled = transliterations(typed, Written.in_latin(texts, texts))
+    word, b = spelled["a"].to_numpy(), common[spelled["b"].to_numpy()]
+    # No other spelling outweighs the usual one for being rarer.
+    a, usual = native[word], lexicon.terms_of(typed.reading.fill_null("").to_list()).share[word]
+    weight = levelled(2 ** spelled["bits"].to_numpy(), np.maximum(usual, lexicon.terms.share[b]))
+    found = Neighbours(a, b, weight.astype(np.float32), np.full(len(a), Kind.SCRIPT, np.uint8))
+    return found.where((weight > 0) & ~chosen(choices(lexicon.field).vetoed, asked, a, lexicon.terms, b))
 
 
 def _by_method(method: str, lexicon: Lexicon, terms: Terms, regions: Sequence[str | None]) -> Neighbours:
@@ -111,5 +150,4 @@ def _by_method(method: str, lexicon: Lexicon, terms: Terms, regions: Sequence[st
         a, b, np.maximum(weight, 0), np.where(kind == Kind.DIFFERENT, np.uint8(Kind.SPELLING), kind)
     )
     unread = lexicon.neighbours(terms, floor=0, wanted=lambda x, y: terms.wild[x] | lexicon.terms.wild[y])
-    both = Neighbours._make(map(np.concatenate, zip(found, unread, strict=True)))
-    return both.where(np.unique(pack(both.query, both.name), return_index=True)[1])
+    return _first_of(found, unread)
