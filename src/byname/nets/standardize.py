@@ -46,10 +46,9 @@ def standardize(
     people = records.people.select("region", "relatives_region", "regions")
     if region:
         people = people.clear(len(records)).drop("regions").fill_null(region)
-    else:
-        people = people.with_columns(pl.concat_list("regions", pl.lit(DEFAULT)))
     headers = {str(header) for header in getattr(table, "column_names", records.table.columns)}
-    found = _by_role(records, list(_key_columns(records.pieces.filter(owner="self"), people, methods)))
+    keyed = _key_columns(records.pieces.filter(owner="self"), people, methods, FIELDS, region or DEFAULT)
+    found = _by_role(records, list(keyed))
     added = [column.alias(_free_name(column.name, headers)) for column in found]
     return _with_columns(table, records, added)
 
@@ -73,11 +72,10 @@ def keys(column: Any, method: str, *, field: str, region: Any = None, common: st
     cells = cells.with_columns(region=pl.lit(regions[0], pl.String) if is_single(region) else regions)
     distinct, numbers = _distinct(cells, ["cell"] if is_single(region) else ["cell", "region"])
     named = {name: region_named(name) for name in distinct["region"].drop_nulls().unique()}
-    people = distinct.select(pl.col("region").replace(named).fill_null(region_named(common)))
-    if not is_single(region):
-        people = people.with_columns(regions=pl.concat_list("region", pl.lit(region_named(common))))
+    common = region_named(regions[0] if is_single(region) and regions[0] else common)
+    people = distinct.select(pl.col("region").replace(named).fill_null(common))
     pieces = parse_column(distinct["cell"], field=check_field(field)).pieces.rename({"cell": "row"})
-    found = next(_key_columns(pieces.filter(owner="self"), people, [chosen], (field,)))
+    found = next(_key_columns(pieces.filter(owner="self"), people, [chosen], (field,), common))
     return column_like(found.gather(numbers), column)
 
 
@@ -94,7 +92,7 @@ def keyed_methods(names: str | Iterable[str]) -> list[Method]:
 
 
 def _key_columns(
-    pieces: pl.DataFrame, people: pl.DataFrame, methods: list[Method], fields: tuple[str, ...] = FIELDS
+    pieces: pl.DataFrame, people: pl.DataFrame, methods: list[Method], fields: tuple[str, ...], common: str
 ) -> Iterator[pl.Series]:
     """A column for each method and field. People with the same terms are keyed once."""
     names: dict[object, tuple[pl.DataFrame, pl.Series]] = {}
@@ -106,7 +104,7 @@ def _key_columns(
                 own = pieces if method.swap else pieces.filter(field=field)
                 names[source] = _distinct_names(terms_of(own, people, columns), people.height)
             terms, numbers = names[source]
-            yield _joined_keys(terms, method, field).gather(numbers).alias(f"{field}_{method.name}")
+            yield _joined_keys(terms, method, field, common).gather(numbers).alias(f"{field}_{method.name}")
 
 
 def _distinct_names(terms: pl.DataFrame, people: int) -> tuple[pl.DataFrame, pl.Series]:
@@ -129,13 +127,21 @@ def _distinct(frame: pl.DataFrame, columns: list[str]) -> tuple[pl.DataFrame, pl
     return distinct, rows["number"]
 
 
-def _joined_keys(terms: pl.DataFrame, method: Method, field: str) -> pl.Series:
+def _in_regions(terms: pl.DataFrame, net: KeyedNet, common: str) -> pl.DataFrame:
+    """The terms in the regions that the net goes by. Regional standards meet through those of the `common` one."""
+    own = placed(numbered(terms, None), net)
+    if net.name != "regional":
+        return own
+    return pl.concat([own, own.filter(pl.col("region") != common).with_columns(region=pl.lit(common))])
+
+
+def _joined_keys(terms: pl.DataFrame, method: Method, field: str, common: str) -> pl.Series:
     """Each name's keys in one cell."""
     nets = [net for net in method.nets if isinstance(net, KeyedNet)]
     # Only `orig` has small letters. Two other nets could agree by chance, so their keys say whose they are.
     marked = sum(net.name != "orig" for net in nets) > 1
     found = pl.concat(
-        net.keys(placed(numbered(terms, None), net), field).with_columns(
+        net.keys(_in_regions(terms, net, common), field).with_columns(
             key=(f"{net.name}:" if marked and net.name != "orig" else "") + pl.col("key")
         )
         for net in nets
