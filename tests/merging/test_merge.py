@@ -42,8 +42,9 @@ def test_equal_facts_appear_once_and_conflicting_ones_both_stay(tree, decided):
 
 def test_a_line_that_may_stand_once_is_kept_in_another_form(tree, decided, check, tmp_path):
     person = (
-        "0 @A@ INDI|1 NAME Ann /Hale/|2 NICK {}|1 SEX {}|1 RIN {}|1 CHAN|2 DATE 1 MAY 2020|3 TIME {}|1 BIRT|"
-        "2 PLAC Kent|3 MAP|4 LATI {}|4 LONG E1|2 SOUR Bible|3 QUAY {}"
+        "0 @A@ INDI|1 NAME Ann /Hale/|2 NICK {0}|1 SEX {1}|1 RIN {2}|1 CHAN|2 DATE 1 MAY 2020|3 TIME {3}|2 NOTE At {3}|"
+        "1 BIRT|2 PLAC Kent|3 MAP|4 LATI {4}|4 LONG E1|2 SOUR Bible|3 QUAY {5}|"
+        "0 @S@ SOUR|1 TITL Bible|1 CHAN|2 DATE {2} MAY 2020|0 @U@ SUBM|1 NAME Me|1 CHAN|2 DATE {2} MAY 2020"
     )
     paths = [
         tree("a", person.format("Nan", "F", "7", "09:00", "N51", "2")),
@@ -52,8 +53,8 @@ def test_a_line_that_may_stand_once_is_kept_in_another_form(tree, decided, check
     merged, records = decided(paths, "A A")
     expected = {
         **{"NAME.NICK": ["Nan", "Annie"], "SEX": ["F"], "NOTE": ["Sex also given as: M"]},
-        **{"RIN": ["7"], "REFN": ["12"], "REFN.TYPE": ["RIN"], "CHAN.DATE.TIME": ["09:00"]},
-        "CHAN.NOTE": ["Last change also given as: 1 MAY 2020 17:30"],
+        **{"RIN": ["7"], "CHAN.DATE.TIME": ["09:00"], "CHAN.NOTE": ["At 09:00", "At 17:30"]},
+        **{"REFN": ["12", "1 MAY 2020 17:30"], "REFN.TYPE": ["RIN", "CHAN"]},
         "BIRT.PLAC.NOTE": ["Coordinates also given as: N52 E1"],
         "BIRT.SOUR.NOTE": ["Quality also given as: 3"],
     }
@@ -137,11 +138,22 @@ def test_the_families_that_have_become_one_are_folded(tree, decided, theirs, pai
 def test_a_folded_childs_unknown_father_does_not_stand_twice(tree, check, mine, theirs, fathers):
     body = f"0 @H@ INDI|{{}}|1 FAMS @F@|{people('C')}|1 FAMC @F@|{family('F', 'H', None, 'C')}"
     paths = [tree("a", body.format(mine)), tree("b", body.format(theirs))]
-    merged = byname.merge(paths, decisions=[("C", "C")])
+    merged = byname.merge(paths, threshold=1, decisions=[("C", "C")])
     records = check.parsed(merged.text)
     assert [one.values("NAME") for one in records if one.tag == "INDI" and one.values("FAMS")] == fathers
     assert sum(one.tag == "FAM" for one in records) == len(fathers)
     assert not check.lost(paths, merged)
+
+
+def test_an_unknown_father_of_several_families_is_not_taken_for_one_childs(tree):
+    unknown = f"0 @H@ INDI|1 NAME Unknown|{family('G', 'H', None, 'D')}"
+    known = "0 @H@ INDI|1 NAME Eli /Roe/"
+    paths = [
+        tree(name, f"{father}|{people('C', 'D')}|{family('F', 'H', None, 'C')}")
+        for name, father in (("a", unknown), ("b", known))
+    ]
+    merged = byname.merge(paths, threshold=1, decisions=[("C", "C")])
+    assert ("H",) not in changes(merged, "folded", "id")
 
 
 def test_a_couple_who_married_twice_keeps_both_marriages(tree, decided):

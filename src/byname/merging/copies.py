@@ -14,7 +14,10 @@ SURELY_COPIED = 20
 # A branch is tried against this many equal records. The one with its own xref comes first.
 MOST_TRIES = 20
 
-_CHANGED = re.compile(r"\n1 CHAN\b.*(?:\n[2-9].*)*")
+# When a record was last changed, also as an earlier merge restated it.
+_CHANGED = re.compile(
+    r"\n1 CHAN\b.*(?:\n[2-9].*)*|\n1 REFN .*\n2 TYPE CHAN\b|\n1 NOTE CHAN also given as: .*"
+)
 _TELLING = re.compile(r"\n(?:2 DATE|1 _?UID) ")
 
 

@@ -1,8 +1,8 @@
 """Joining people, and then families, without making the tree impossible."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -192,10 +192,10 @@ def unknown_parents(forest: Forest, rivals: Sequence[Pair], nameless: Collection
     for one, other, *_ in rivals:
         others[one].add(other)
         others[other].add(one)
+    families = Counter(chain(*forest.partners.values(), *forest.children.values()))
 
     def holds_a_place(person: int) -> bool:
-        families = sum(map(forest.is_kin, forest.links[person]))
         is_bare = person in nameless and "\n2 DATE " not in forest.text[person]
-        return is_bare and families <= 1 and len(others[person]) == 1
+        return is_bare and families[person] == 1 and len(others[person]) == 1
 
     return [pair._replace(reason=UNKNOWN_PARENT) for pair in rivals if any(map(holds_a_place, pair[:2]))]

@@ -21,9 +21,10 @@ ONCE = _tags("BIRT CHR BAPM DEAT BURI CREM MARR DIV SEX")
 # Details of which a fact may have several, so that different ones do not make it another fact.
 _REPEATED = _tags("NOTE SNOTE SOUR OBJE ASSO UID EXID REFN QUAY TRAN FONE ROMN PHON EMAIL FAX WWW MAP")
 # GEDCOM allows one of each. A second is written in a form that may repeat: a reference, or else a note.
-_RECORD_NUMBERS = _tags("RIN RFN AFN")
+_BOOKKEEPING = _tags("RIN RFN AFN CHAN CREA")
 _SINGLE = {
-    **{"SEX": "Sex", "CHAN": "Last change", "CREA": "Creation", "RESN": "Restriction"},
+    **{tag: tag for tag in _BOOKKEEPING},
+    **{"SEX": "Sex", "RESN": "Restriction"},
     **{"NCHI": "Number of children", "QUAY": "Quality", "MAP": "Coordinates", "FORM": "Form"},
 }
 # Details that tell one residence or citation from the next.
@@ -145,8 +146,8 @@ def folded(kept: str, other: str, pointers: Mapping[str, str] = _NO_POINTERS) ->
     for tag, facts in new.items():
         rivals = [part for part, own in zip(parts, tags, strict=True) if own == tag]
         additions += [Addition(fact, rivals) for fact in facts]
-        if rivals and (tag in _SINGLE or tag in _RECORD_NUMBERS):
-            restated += [_restated(fact, rivals[0]) for fact in facts]
+        if rivals and tag in _SINGLE:
+            restated += [_restated(fact, rivals[0], line) for fact in facts]
             continue
         after = len(tags) - tags[::-1].index(tag) if rivals else len(tags)
         parts[after:after], tags[after:after] = facts, [tag] * len(facts)
@@ -157,25 +158,22 @@ def folded(kept: str, other: str, pointers: Mapping[str, str] = _NO_POINTERS) ->
     return whole, additions
 
 
-def _restated(fact: str, first: str) -> str:
-    """A fact that may not stand beside the `first` of its tag, in a form that may."""
+def _restated(fact: str, first: str, owner: str) -> str:
+    """A fact that may not stand beside the `first` of its tag, in a form that its `owner` may have several of."""
     tag, level = tag_of(fact), int(fact.split()[0])
     line, parts = parts_of(fact)
-    if tag in _RECORD_NUMBERS:
-        return "\n".join([line.replace(tag, "REFN", 1), f"{level + 1} TYPE {tag}", *parts])
     # Notes and citations stay lines of their own, as they may be pointers.
     cited = [part for part in parts if tag_of(part) in ("NOTE", "SNOTE", "SOUR")]
-    values = [
-        value_of(line),
-        *(value_of(one) for part in parts if part not in cited for one in part.split("\n")),
-    ]
-    note = f"NOTE {_SINGLE[tag]} also given as: {' '.join(filter(None, values))}"
-    if tag == "CHAN":
-        # Programs keep this line to themselves, and a note on every person would be in the user's way.
-        return "\n".join([parts_of(first)[0], f"{level + 1} {note}", *cited])
+    lines = [line, *(one for part in parts if part not in cited for one in part.split("\n"))]
+    value = " ".join(filter(None, map(value_of, lines)))
     if tag == "SEX" and cited:
-        return "\n".join([line.replace(tag, "FACT", 1), f"{level + 1} TYPE Sex", *parts])
-    return "\n".join([f"{level} {note}", *cited])
+        return "\n".join([f"{level} FACT {value}", f"{level + 1} TYPE Sex", *cited])
+    # Every person has these, and a note on each would be in the user's way.
+    if tag in _BOOKKEEPING and tag_of(owner) != "SUBM":
+        other = f"{level} REFN {value}\n{level + 1} TYPE {tag}"
+    else:
+        other = f"{level} NOTE {_SINGLE[tag]} also given as: {value}"
+    return "\n".join([other, parts_of(first)[0], *cited]) if cited else other
 
 
 def _without_unknown_sex(parts: list[str], new: list[str]) -> list[str]:

@@ -15,8 +15,7 @@ from byname.linkage.decisions import DIFFERENT, SAME, UNDECIDED, Verdicts
 from byname.reconstitution import Families
 from byname.reconstitution.lives import dated_mentions
 from byname.searching import Index
-from byname.web.ledger import ChangedError, Decisions, Ledger
-from byname.web.regrouping import joins_of, regrouped
+from byname.web.ledger import ChangedError, Decisions, Ledger, joins_of, regrouped
 from byname.web.review import SURE, holding, search_texts
 from byname.web.whole import Json, mentions_at
 from byname.web.workspace import NotFoundError

@@ -1,12 +1,15 @@
-"""Where the page reads and writes the decisions on a run's files."""
+"""Where the page reads and writes the decisions on a run's files, and the groups that follow from them."""
 
 import os
 import threading
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from byname.arrays import unpack
+import numpy as np
+
+from byname.arrays import Ids, unpack
 from byname.errors import BynameError
 from byname.files import PathLike
 from byname.linkage.decisions import (
@@ -22,6 +25,7 @@ from byname.linkage.decisions.descriptions import Roster
 from byname.linkage.decisions.folders import existing, home
 from byname.linkage.decisions.saving import cells_of, save
 from byname.linkage.decisions.verdicts import verdicts_between
+from byname.linkage.groups import connected
 from byname.records import Records
 from byname.web.remedies import for_the_page
 
@@ -101,3 +105,36 @@ class Decisions:
             for end, source in sources.items()
         }
         save(target, [(cells[ours, a], cells[theirs, b], decision) for a, b, decision in decisions])
+
+
+def regrouped(size: int, a: Ids, b: Ids, verdicts: Verdicts) -> Ids:
+    """Each record's group, by the number of one of its records.
+
+    The pairs decided "same" are joined, and then the pairs (a, b) in order, except where that would bring two
+    records together that were decided "different".
+    """
+    a, b = (np.r_[decided, own] for decided, own in zip(unpack(verdicts.same), (a, b), strict=True))
+    group = np.array(connected(a, b, size))
+    x, y = unpack(verdicts.different)
+    broken = group[x] == group[y]
+    torn = np.isin(group, group[x[broken]])
+    members = {record: {record} for record in np.flatnonzero(torn).tolist()}
+    shunned = defaultdict[int, set[int]](set)
+    for one, other in zip(x[broken].tolist(), y[broken].tolist(), strict=True):
+        shunned[one].add(other)
+        shunned[other].add(one)
+    for one, other in zip(a[torn[a]].tolist(), b[torn[a]].tolist(), strict=True):
+        small, large = sorted((members[one], members[other]), key=len)
+        if small is not large and all(shunned[record].isdisjoint(large) for record in small):
+            large |= small
+            members |= dict.fromkeys(small, large)
+    group[list(members)] = [min(together) for together in members.values()]
+    return group
+
+
+def joins_of(group: Ids, verdicts: Verdicts) -> tuple[Ids, Ids]:
+    """Pairs that hold these groups together, such that a record decided "different" from the rest leaves alone."""
+    denials = np.bincount(np.concatenate(unpack(verdicts.different)), minlength=len(group))
+    order = np.argsort(denials, kind="stable")
+    _, first, place = np.unique(group[order], return_index=True, return_inverse=True)
+    return order, order[first][place]

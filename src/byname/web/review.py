@@ -19,8 +19,7 @@ from byname.linkage.resolver import Status
 from byname.linkage.tables import MENTION, files_of, rows_of
 from byname.names.normalize import fold, fold_column
 from byname.records.layout import counted
-from byname.web.ledger import ChangedError, Decisions, Ledger
-from byname.web.regrouping import regrouped
+from byname.web.ledger import ChangedError, Decisions, Ledger, regrouped
 from byname.web.workspace import NotFoundError
 
 View = Literal["doubtful", "links", "decided", "all"]
