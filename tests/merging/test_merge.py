@@ -441,3 +441,17 @@ def test_duplicates_decided_in_one_tree_take_their_matches_with_them(examples, t
 def test_merging_the_same_tree_in_again_changes_nothing(examples, tmp_path):
     both = byname.merge([examples / "tree.ged", examples / "cousins.ged"], tmp_path / "both.ged")
     assert byname.merge([tmp_path / "both.ged", examples / "cousins.ged"]).text == both.text
+
+
+@pytest.mark.parametrize("version", ["5.5.1", "7.0"])
+def test_a_photograph_beside_a_tree_in_another_folder_is_still_found(tree, check, tmp_path, version):
+    (tmp_path / "cousin").mkdir()
+    photographs = {"ann.jpg": "mine", "tom.jpg": "same", "cousin/ann.jpg": "theirs", "cousin/tom.jpg": "same"}
+    for name, content in photographs.items():
+        (tmp_path / name).write_text(content)
+    media = "0 @M1@ OBJE|1 FILE ann.jpg|0 @M2@ OBJE|1 FILE tom.jpg|0 @M3@ OBJE|1 FILE gone.jpg"
+    merged = byname.merge([tree(name, f"{people('A')}|{media}", version) for name in ("a", "cousin/b")])
+    theirs = tmp_path / "cousin" / "ann.jpg"
+    assert [file for record in check.parsed(merged.text) for file in record.values("FILE")] == [
+        *("ann.jpg", "tom.jpg", "gone.jpg", theirs.as_uri() if version == "7.0" else str(theirs))
+    ]

@@ -1,5 +1,7 @@
-"""The photographs and scans that a zipped tree carries."""
+"""The photographs and scans that a zipped tree carries, or that lie beside a plain one."""
 
+import filecmp
+import os
 import re
 import shutil
 import zipfile
@@ -13,8 +15,10 @@ from urllib.parse import unquote
 from byname.errors import BynameError
 from byname.merging.documents import Document
 from byname.records.gedcom.limits import MOST_PACKING, SMALL_BYTES
+from byname.records.gedcom.writing import escaped
 
 TREE_IN_ARCHIVE = "gedcom.ged"
+_FILE = re.compile(r"(?m)^(\d+ FILE )(.*)")
 
 
 class Medium(NamedTuple):
@@ -45,12 +49,21 @@ def with_media(document: Document, path: Path, media: dict[str, Medium]) -> Docu
             folders[member.filename] = folder
     if not folders:
         return document
-    body = re.sub(
-        r"(?m)^(\d+ FILE )(.*)",
-        lambda line: line[1] + folders.get(unquote(line[2]), "") + line[2],
-        document.body,
-    )
+    body = _FILE.sub(lambda line: line[1] + folders.get(unquote(line[2]), "") + line[2], document.body)
     return document._replace(body=body)
+
+
+def with_whole_paths(document: Document, path: Path, first: Path, *, as_address: bool) -> Document:
+    """The document with the whole path of each medium that is found from its folder, and not from the `first`'s."""
+
+    def line(found: re.Match[str]) -> str:
+        written = (unquote(found[2]) if document.is_seventh else found[2]).replace("\\", "/")
+        own, other = (tree.absolute().parent / written for tree in (path, first))
+        if not os.path.isfile(own) or (os.path.isfile(other) and filecmp.cmp(own, other)):  # noqa: PTH113
+            return found[0]
+        return found[1] + (own.as_uri() if as_address else escaped(str(own), "FILE"))
+
+    return document._replace(body=_FILE.sub(line, document.body))
 
 
 def write_archive(target: Path, tree: bytes, media: Sequence[tuple[str, Medium]]) -> None:

@@ -22,7 +22,7 @@ from byname.merging.folding import (
 )
 from byname.merging.forest import Forest
 from byname.merging.matching import DECIDED, Pair, find_matches
-from byname.merging.media import Medium, with_media, write_archive
+from byname.merging.media import Medium, with_media, with_whole_paths, write_archive
 from byname.merging.report import Reporter, page_parts
 from byname.merging.versions import converted
 from byname.pages import PAGES, write_page
@@ -171,7 +171,10 @@ def _documents(
     for path, encoding in zip(paths, encodings, strict=True):
         document = with_media(read_document(path, encoding), path, media)
         first = documents[0] if documents else document
-        documents.append(with_pointers_resolved(converted(document, first), has_void=first.is_seventh))
+        document = converted(document, first)
+        if documents and path.suffix.lower() in PLAIN:
+            document = with_whole_paths(document, path, paths[0], as_address=first.is_seventh)
+        documents.append(with_pointers_resolved(document, has_void=first.is_seventh))
     return documents, media
 
 
