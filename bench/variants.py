@@ -1,9 +1,10 @@
 """The learned net on labelled pieces: Ancestry's pairs with unseen heads, FreeREG's forms, and its speed.
 
-python bench/variants.py [--data FOLDER] [--quick]
+python bench/variants.py [--data FOLDER] [--quick] [--speed]
 """
 
 import shutil
+import sys
 import tempfile
 import zlib
 from pathlib import Path
@@ -72,18 +73,24 @@ def jaro_winkler_neighbours(queries, among):
 
 def speed(data, sizes):
     names = common_names(data, "surname")
-    heading("Variants of surnames", "byname s", "RapidFuzz s", "Ratio")
+    heading("Variants of surnames", "Listed", "Variants", "byname s", "RapidFuzz s", "Ratio")
     for asked, listed in sizes:
         queries, among = names[1000 : 1000 + asked], names[:listed]
-        _, ours = best_of(1, byname.variants, queries, field="surname", among=among, top=None)
         _, theirs = best_of(1, jaro_winkler_neighbours, queries, among)
-        row(f"{asked:,} among {listed:,}", f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}x")
+        for label, options in (("the default twenty", {}), ("all", {"top": None})):
+            found, ours = best_of(1, byname.variants, queries, field="surname", among=among, **options)
+            seconds = f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}x"
+            row(f"{asked:,} among {listed:,}", label, f"{len(found):,}", *seconds)
 
 
 if __name__ == "__main__":
-    options = options_parser(__doc__).parse_args()
-    parish(options.data)
+    parser = options_parser(__doc__)
+    parser.add_argument("--speed", action="store_true", help="only the timings")
+    options = parser.parse_args()
     speed(options.data, [(200, 2_000)] if options.quick else [(2_000, 20_000), (20_000, 200_000)])
+    if options.speed:
+        sys.exit()
+    parish(options.data)
     heading("Ancestry's pairs, unseen heads", "At precision", "Recall", "Jaro-Winkler", "Calibration error")
     for field in FIELDS:
         folds = (

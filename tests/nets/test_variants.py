@@ -210,3 +210,12 @@ def test_compiled_weights_are_the_same(monkeypatch):
         weights.append(byname.compare(a, b, field="surname")["weight"])
     assert weights[0].n_unique() > 1000
     assert weights[0].equals(weights[1])
+
+
+def test_names_in_batches_get_the_variants_that_they_get_together(monkeypatch):
+    names = ["Smyth", "Müller", None, "Шварц", "Barns", "J", "Anderson"]
+    among = ["Smith", "SMITH", "Mueller", "Schwartz", "Barnes", "Jones", "Andersen", "Miller"]
+    together = byname.variants(names, field="surname", among=among)
+    monkeypatch.setattr("byname.nets.pieces.BATCH", 2)
+    assert together["name"].n_unique() == 6
+    assert byname.variants(names, field="surname", among=among).equals(together)

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from byname.arrays import Flags, Floats, Ids, find, pack
+from byname.arrays import Flags, Floats, Ids, find, pack, ranks, sums
 from byname.catalog import shipped
 from byname.catalog.shipped import LATIN
 from byname.columns import as_series, frame_like
+from byname.cores import on_all_cores
 from byname.distinct import numbered
 from byname.errors import BynameError
 from byname.files import PathLike
@@ -37,6 +38,8 @@ _LISTS = ("", ".txt", ".lst")
 # quarter as often as chance would have it.
 FLOOR = -2.0
 TOP = 20
+# Names are shared among the cores in batches of this many.
+BATCH = 500
 # In a region, the forms of other regions' languages are this much rarer: few English Anns are an Anička.
 ABROAD = 0.05
 # A pair is of the kind `script` unless another way to join it weighs this many bits more.
@@ -130,18 +133,30 @@ def _kind_names(kind: pl.Series, a: Written, x: pl.Series, b: Written, y: pl.Ser
 
 
 class _Side(NamedTuple):
-    """Names as written, the rows of their `Written.terms`, and each such row's place among the `terms`."""
+    """Names as written, the rows of their `Written.terms`, and each such row's `place` among the `terms`."""
 
     names: Written
     rows: pl.DataFrame
     terms: Terms
+    # The place of each name's usual Latin form.
+    usual: Ids
 
-    @property
-    def usual(self) -> Ids:
-        """Each name's usual Latin form, which is its last term."""
-        places = np.zeros(len(self.names.name), np.intp)
-        places[self.rows["row"]] = self.rows["place"]
-        return places
+    @classmethod
+    def of(cls, names: Written, rows: pl.DataFrame, terms: Terms) -> "_Side":
+        usual = np.zeros(len(names.name), np.intp)
+        # Of a name's terms, the last stays.
+        usual[rows["row"].to_numpy()] = rows["place"].to_numpy()
+        return cls(names, rows, terms, usual)
+
+    def batch(self, first: int) -> "_Side":
+        """Some of the names, with their terms in alphabetical order: neighbours then share what is in the cache."""
+        names = Written._make(column.slice(first, BATCH) for column in self.names)
+        rows = self.rows.filter(pl.col("row").is_between(first, first + BATCH, closed="left")).sort("text")
+        places = rows["place"].to_numpy()
+        moved = np.zeros(len(self.terms.text) + 1, np.intp)
+        moved[places] = np.arange(len(places))
+        rows = rows.drop("place").with_row_index("place").with_columns(pl.col("row") - first)
+        return _Side(names, rows, self.terms.take(places), moved[self.usual[first : first + BATCH]])
 
 
 def _sides(
@@ -161,7 +176,7 @@ def _sides(
         lexicon = Lexicon.build(texts.to_list(), field, counts=counts, region=region, model=model)
         queries = lexicon.terms_of(ours["text"].to_list(), region=region, sex=sex)
         theirs = theirs.with_columns(place=texts.search_sorted(theirs["text"]))
-    return _Side(asked, ours, queries), _Side(listed, theirs, lexicon.terms), lexicon
+    return _Side.of(asked, ours, queries), _Side.of(listed, theirs, lexicon.terms), lexicon
 
 
 def _weighed(ours: _Side, theirs: _Side, found: Neighbours, chance: Floats) -> pl.DataFrame:
@@ -187,15 +202,34 @@ def _abroad(texts: pl.Series, field: str, region: str) -> Flags:
 
 
 def _with_shares(pairs: pl.DataFrame, theirs: _Side, sex: str | None, abroad: Flags | None) -> pl.DataFrame:
-    terms, a, b = theirs.terms, pairs["a"].to_numpy(), theirs.usual[pairs["b"]]
+    """With the `share` of a name's bearers who are recorded under each variant, in the order of the pairs `a, b`."""
+    pairs = pairs[pack(pairs["a"].to_numpy(), pairs["b"].to_numpy()).argsort(kind="stable")]
+    terms, a, written = theirs.terms, pairs["a"].to_numpy(), pairs["b"].to_numpy()
+    b = theirs.usual.take(written)
     of_other_sex = np.fmax(abs(terms.readings.female[b] - (sex == "F")), 0) if sex else 0
     weight = pairs["weight"].to_numpy() + np.log2(1 - (1 - ACROSS_SEXES) * of_other_sex)
     # A partial name's share is that of all it could stand for, not its own.
-    share = np.where(terms.initial | terms.wild, terms.readings.share, terms.share)[b] * 2**weight
+    share = np.where(terms.initial | terms.wild, terms.readings.share, terms.share).take(b) * np.exp2(weight)
     if abroad is not None:
-        share[abroad[pairs["b"]]] *= ABROAD
-    once = pl.Series(pack(a, b)).is_first_distinct().to_numpy()
-    return pairs.with_columns(share=share / np.maximum(np.bincount(a, share * once), 1)[a], weight=weight)
+        share[abroad[written]] *= ABROAD
+    # Müller and MÜLLER are one name, and count once in the sum.
+    once, repeated = np.ones(len(a), bool), np.flatnonzero(np.bincount(theirs.usual).take(b) > 1)
+    once[repeated] = pl.Series(pack(a[repeated], b[repeated])).is_first_distinct().to_numpy()
+    return pairs.with_columns(share=share / np.maximum(sums(a, share * once), 1).take(a), weight=weight)
+
+
+def _ranked(
+    pairs: pl.DataFrame, ours: Written, theirs: Written, top: int | None, *, prefixed: bool
+) -> pl.DataFrame:
+    """The `top` variants of each name as the user sees them, without the name itself."""
+    names, others = ours.name.gather(pairs["a"]), theirs.name.gather(pairs["b"])
+    pairs = pairs.with_columns(name=names, variant=like(others, names) if prefixed else others)
+    plain = ours.name.str.to_lowercase().str.strip_chars(" .").gather(pairs["a"])
+    pairs = pairs.filter(pairs["variant"].str.to_lowercase() != plain)
+    order = pairs.select(pl.arg_sort_by("a", -pl.col("share"), "variant")).to_series().to_numpy()
+    pairs = pairs[order[ranks(pairs["a"].to_numpy()) < top] if top else order]
+    kinds = _kind_names(pairs["kind"], ours, pairs["a"], theirs, pairs["b"])
+    return pairs.select("name", "variant", "share", "weight", kind=kinds)
 
 
 def variants(
@@ -220,30 +254,26 @@ def variants(
     ours, theirs, lexicon = _sides(asked, among, field, region, sex, model)
     within = candidates.HOPELESS if top is None and among is not None else candidates.BROAD
     floor, is_for_reading = FLOOR if top is None else PLAUSIBLE, among is None and top is not None
-    found = lexicon.neighbours(ours.terms, floor=floor, within=within)
-    chance = np.ones(len(found.query))
-    if is_for_reading:
-        chance *= are_variants(
-            ours.terms, found.query, theirs.terms, found.name, found.weight, found.kind, field, model
-        )
-    result = _weighed(ours, theirs, found, chance)
-    result = result.filter((pl.col("weight") >= floor) | (pl.col("kind") == Kind.EXACT.value)).sort("a", "b")
     abroad = _abroad(theirs.names.text, field, region) if region and among is None else None
-    result = _with_shares(result, theirs, sex, abroad)
-    result = result.filter(pl.col("probability") >= PROBABLE) if is_for_reading else result
-    names, others = asked.name.gather(result["a"]), theirs.names.name.gather(result["b"])
-    result = (
-        result.with_columns(
-            name=names, variant=like(others, names) if among is None and field == "surname" else others
-        )
-        .filter(
-            pl.col("variant").str.to_lowercase() != pl.col("name").str.to_lowercase().str.strip_chars(" .")
-        )
-        .sort("a", "share", "variant", descending=[False, True, False])
-        .filter(pl.int_range(pl.len()).over("a") < (top or len(result)))
-    )
-    kinds = _kind_names(result["kind"], asked, result["a"], theirs.names, result["b"])
-    return frame_like(result.select("name", "variant", "share", "weight", kind=kinds), data)
+
+    def listed_for(ours: _Side) -> pl.DataFrame:
+        found = lexicon.neighbours(ours.terms, floor=floor, within=within)
+        chance = np.ones(len(found.query))
+        if is_for_reading:
+            chance *= are_variants(
+                ours.terms, found.query, theirs.terms, found.name, found.weight, found.kind, field, model
+            )
+        pairs = _weighed(ours, theirs, found, chance)
+        pairs = pairs.filter((pl.col("weight") >= floor) | (pl.col("kind") == Kind.EXACT.value))
+        pairs = _with_shares(pairs, theirs, sex, abroad)
+        pairs = pairs.filter(pl.col("probability") >= PROBABLE) if is_for_reading else pairs
+        return _ranked(pairs, ours.names, theirs.names, top, prefixed=among is None and field == "surname")
+
+    if (count := len(asked.name)) <= BATCH:
+        return frame_like(listed_for(ours), data)
+    lexicon.arrays()
+    lists = on_all_cores(lambda first: listed_for(ours.batch(first)), range(0, count, BATCH))
+    return frame_like(pl.concat(lists), data)
 
 
 def compare_pieces(
