@@ -312,3 +312,26 @@ def test_real_transcriptions(shared_data, name, options, people):
     records = read(shared_data / "tables" / name, **options)
     assert len(records) > people
     assert records.people.drop_nulls(["given", "surname"]).height > 0.8 * len(records)
+
+
+def test_a_list_with_the_surnames_first_is_read_so_throughout():
+    names = [
+        "Dupont Marie",
+        "Moreau Anne",
+        "Durand Jeanne",
+        "Martin Jean",
+        "de la Tour Louis",
+        "Roy Ann wife of Tom Lee",
+    ]
+    people = read({"name": names}).people
+    assert people["surname"].to_list() == ["Dupont", "Moreau", "Durand", "Martin", "de la Tour", "Roy"]
+    assert people["spouse"][-1] == "Tom Lee"
+    usual = ["Marie Dupont", "Anne Moreau", "Jeanne Durand", "Martin Jean", "Smith John"]
+    assert read({"name": usual}).people["surname"][-2:].to_list() == ["Jean", "Smith"]
+
+
+def test_a_list_with_two_surnames_needs_no_region():
+    names = ["Maria Lopez Garcia", "Juan Yupanqui Huaman", "Pedro Flores Cusi", "Simona Ccoyllo Taipe"]
+    assert read({"name": names}).people["surname"][-1] == "Ccoyllo Taipe"
+    english = ["John Quincy Adams", "Henry Clay Frick", "Juan Ruiz Soto", "Simona Ccoyllo Taipe"]
+    assert read({"name": english}).people["surname"][-1] == "Taipe"

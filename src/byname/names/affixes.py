@@ -2,8 +2,9 @@
 
 from itertools import groupby, takewhile
 
+from byname.names.customs import IBERIAN
 from byname.names.layout import Layout
-from byname.names.units import IBERIAN, Part, Unit, is_particle
+from byname.names.units import Part, Unit, is_particle
 from byname.names.words import LIKELY, SURE, Word, is_placeholder
 
 

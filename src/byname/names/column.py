@@ -12,9 +12,9 @@ import polars as pl
 from byname.arrays import Ids, spread
 from byname.distinct import gathered, numbered
 from byname.errors import BynameError
+from byname.names.customs import Customs, customs_of
 from byname.names.marks import MARKED, restored
 from byname.names.normalize import check_lengths
-from byname.names.order import customs_of
 from byname.names.patterns import odds_and_sexes, patterns_of
 from byname.names.single import check_field
 from byname.names.templates import filled, template_of
@@ -52,8 +52,13 @@ def parse_column(
     return ParsedColumn(gathered(names.parsed.cells, names.numbers), pieces_of_rows([names]))
 
 
-def parse_distinct(cells: pl.Series, *, field: str | None, regions: pl.Series | None) -> DistinctNames:
-    """`parse_column` for the distinct cells. A name counts once for each of the customs that it is read by."""
+def parse_distinct(
+    cells: pl.Series, *, field: str | None, regions: pl.Series | None, shared: Customs = frozenset()
+) -> DistinctNames:
+    """`parse_column` for the distinct cells. A name counts once for each of the customs that it is read by.
+
+    The `shared` customs hold for all cells, beside those of their regions.
+    """
     check_field(field)
     if regions is not None and len(regions) != len(cells):
         raise BynameError(f"There are {len(cells)} names but {len(regions)} regions. Give one for each name.")
@@ -69,7 +74,9 @@ def parse_distinct(cells: pl.Series, *, field: str | None, regions: pl.Series | 
         names = names.clone().scatter(marked, list(map(restored, names.gather(marked))))
     tokens = tokenize_column(names)
     patterns = patterns_of(tokens, field, custom)
-    templates = [template_of(pattern, field, customs[number]) for pattern, number in patterns.distinct]
+    templates = [
+        template_of(pattern, field, customs[number] | shared) for pattern, number in patterns.distinct
+    ]
     return DistinctNames(written, ParsedColumn(*filled(templates, patterns.of_name, tokens)), numbers)
 
 

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from byname.names.affixes import is_affix, mark_placeholders, strip_segment
 from byname.names.clauses import Clause, split_clauses
+from byname.names.customs import INVERTED
 from byname.names.layout import Layout
 from byname.names.order import assign_fields, assign_open_fields
 from byname.names.roles import assign_roles, place_asides
@@ -233,7 +234,7 @@ def _relative(words: list[Word], languages: frozenset[str], is_slashed: bool) ->
     if not is_slashed:
         _set_zone(words, "given" if len(words) == 1 and words[0].given_odds > -SURE else None)
     layout = Layout()
-    layout.units = [*_name_proper(words, layout, languages), *layout.units]
+    layout.units = [*_name_proper(words, layout, languages - {INVERTED}), *layout.units]
     return layout
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from byname.names.units import IBERIAN, Part, Unit
+from byname.names.customs import IBERIAN
+from byname.names.units import Part, Unit
 from byname.names.words import Pattern
 
 # Positions are stored in a byte.

@@ -5,23 +5,13 @@ Empty slashes say that there is no surname, unless a particle leads one: `Isabel
 
 from dataclasses import replace
 
+from byname.names.customs import EAST_ASIAN, IBERIAN, INVERTED, NORDIC, SURNAME_FIRST
 from byname.names.layout import Layout
-from byname.names.units import IBERIAN, Part, Unit
+from byname.names.units import Part, Unit
 from byname.names.words import LIKELY, SURE, Word
-from byname.places import REGIONS, check_region
 
-NORDIC = frozenset({"no", "sv", "da", "is", "fi"})
-EAST_ASIAN = frozenset({"zh", "ko", "vi", "ja"})
-SURNAME_FIRST = EAST_ASIAN | {"hu"}
 # Few names are written surname first without a comma, so the words' odds must differ by hundreds to one.
 REVERSING_GAP = 4
-
-
-def customs_of(region: str | None) -> frozenset[str]:
-    """Those languages of a region, or of a place's region, that have rules of their own here."""
-    if not region:
-        return frozenset()
-    return (IBERIAN | NORDIC | SURNAME_FIRST).intersection(REGIONS[check_region(region)])
 
 
 def assign_fields(units: list[Unit], layout: Layout, languages: frozenset[str]) -> list[Unit]:
@@ -101,6 +91,12 @@ def _leading_surnames(units: list[Unit], languages: frozenset[str]) -> int:
     first, last = units[0], units[-1]
     if not first.parts or not last.parts or first.is_initial:
         return 0
+    # Only a name that is surely in the usual order goes against its list.
+    if INVERTED in languages and first.given_odds - last.given_odds < 2 * SURE:
+        # Where there are two surnames, an unknown word is more likely one of them.
+        least = 1 if languages & IBERIAN else 0
+        given = (at for at, unit in enumerate(units) if at and (unit.given_odds >= least or unit.is_initial))
+        return next(given, min(1 + least, len(units) - 1))
     if len(units) == 3 and is_middle(last) and not is_middle(units[1]):
         # "Sidorov Ivan Petrovich", but "John Peter Markovich".
         return int(first.given_odds <= 0 or first.head.shape.script != "latin")

@@ -5,8 +5,9 @@ gives its parts, and their joined form as a reading. A title's realm is a byname
 surname. A woman's middle name that is almost always a surname is her birth surname.
 """
 
+from byname.names.customs import NORDIC
 from byname.names.layout import Layout
-from byname.names.order import NORDIC, is_middle, is_patronymic
+from byname.names.order import is_middle, is_patronymic
 from byname.names.units import Unit
 from byname.names.words import LIKELY, SURE
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from byname.errors import BynameError
+from byname.names.customs import customs_of
 from byname.names.grammar import lay_out
 from byname.names.layout import Layout, spaced
 from byname.names.normalize import check_length
-from byname.names.order import customs_of
 from byname.names.tokens import Token, tokenize
 from byname.names.word_odds import odds_and_sex
 from byname.names.words import Pattern, needs_frequencies, trait_of

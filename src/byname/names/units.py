@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from byname.names.customs import IBERIAN
 from byname.names.words import LIKELY, SURE, Word
 
-IBERIAN = frozenset({"es", "pt", "ca"})
 _JOINING = ("particle", "prefix", "patronymic")
 
 

@@ -1,5 +1,7 @@
 """The cells of one column as text."""
 
+from functools import cache
+
 import polars as pl
 
 # Up to this many cells, such as those of a query, plain Python is quicker than a pass through Polars.
@@ -39,37 +41,41 @@ def trimmed(text: pl.Expr) -> pl.Expr:
     return pl.when(bare != "").then(bare)
 
 
-def _byte(at: int) -> pl.Expr:
-    return pl.first().cast(pl.Binary).bin.get(at, null_on_oob=True)
+def _byte(cells: pl.Series, at: int) -> pl.Series:
+    return cells.cast(pl.Binary).bin.get(at, null_on_oob=True)
 
 
-def _mended(cells: pl.Series, is_clean: pl.Expr, mended: pl.Expr) -> pl.Series:
+def _is_within(codes: pl.Series, first: str, last: str) -> pl.Series:
+    return (codes >= ord(first)) & (codes <= ord(last))
+
+
+def _mended(cells: pl.Series, is_clean: pl.Series, mended: pl.Expr) -> pl.Series:
     """A few bytes of each cell show that most need no mending, which is quicker than any pattern."""
-    rows = (
-        cells.to_frame()
-        .select((pl.first().is_not_null() & ~is_clean.fill_null(False)).arg_true())
-        .to_series()
-    )
-    if rows.is_empty():
+    if is_clean.sum() == cells.count():
         return cells
+    rows = (cells.is_not_null() & is_clean.ne_missing(True)).arg_true()
     return cells.clone().scatter(rows, cells.gather(rows).to_frame().select(mended).to_series())
 
 
 def trimmed_column(cells: pl.Series) -> pl.Series:
     """`trimmed` for a column."""
-    is_clean = _byte(0).is_between(ord("!"), ord("~")) & _byte(-1).is_between(ord("!"), ord("~"))
+    is_clean = _is_within(_byte(cells, 0), "!", "~") & _is_within(_byte(cells, -1), "!", "~")
     return _mended(cells, is_clean, trimmed(pl.first()))
 
 
 def cleaned_column(cells: pl.Series) -> pl.Series:
     """The trimmed cells, without a web page's tags. A spreadsheet's error, a dash and "n/a" are missing."""
-    first, last = _byte(0), _byte(-1)
-    is_clean = (first.is_between(ord("@"), ord("~")) | first.is_between(ord("0"), ord("9"))) & _byte(
-        1
-    ).ne_missing(ord("/"))
-    is_clean &= last.is_between(ord("!"), ord("~")) & (last != ord(">"))
+    first, last = _byte(cells, 0), _byte(cells, -1)
+    is_clean = _is_within(first, "@", "~") | _is_within(first, "0", "9")
+    is_clean &= _is_within(last, "!", "~") & (last != ord(">"))
+    is_clean &= ((first != ord("n")) & (first != ord("N"))) | (cells.str.len_bytes() != len("n/a"))
+    return _mended(cells, is_clean, _cleaned())
+
+
+@cache
+def _cleaned() -> pl.Expr:
     text = trimmed(pl.first().str.replace_all(_LINE_BREAK, "; ").str.replace_all(_TAG, ""))
-    return _mended(cells, is_clean, pl.when(~text.str.contains(f"{_ERROR}|{_BLANK}")).then(text))
+    return pl.when(~text.str.contains(f"{_ERROR}|{_BLANK}")).then(text)
 
 
 def joined(columns: list[pl.Series], separator: str = " ") -> pl.Series:

@@ -117,6 +117,6 @@ def regions_of(facts: pl.DataFrame, ties: pl.DataFrame, count: int) -> dict[str,
         several = several.group_by("mention").agg(pl.col("region").cast(pl.String))
         which = places_of(several["mention"], row_numbers(several.height, len(lists)), count).fill_null(which)
         lists = pl.concat([lists, several["region"]], rechunk=True)
-    text = region.cast(pl.String) if region.count() else pl.Series(dtype=pl.String).clear(count)
-    shared = text if first.count() == region.count() else first.cast(pl.String)
+    text = REGION.categories.gather(region.to_physical())
+    shared = text if first.count() == region.count() else REGION.categories.gather(first.to_physical())
     return {"region": text, "relatives_region": shared, "regions": lists.gather(which)}

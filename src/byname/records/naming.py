@@ -1,6 +1,6 @@
 """Putting a person's name together from cells."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import reduce
 from operator import or_
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ import polars as pl
 from byname.cores import column_by_column
 from byname.names import ROLE, Name, ParsedColumn, parse_name
 from byname.names.column import DistinctNames, parse_distinct, pieces_of_rows
+from byname.names.customs import Customs
 from byname.names.layout import MAX_POSITION
 from byname.names.written import in_name_order, shown_names
 from byname.records.cells import FEW_ROWS, first_known, joined
@@ -31,8 +32,14 @@ PARTS: dict[str, tuple[str | None, str | None]] = {
 _WRITTEN = ("given", "surname", "sex", "suffix")
 # Names in these roles are no part of the name as it is shown.
 _APART = ("nickname", "alias")
-# Columns, each with the one of the `PARTS` that it holds.
-NameColumns = list[tuple[str, pl.Series]]
+
+
+class NameColumn(NamedTuple):
+    """A column with the one of the `PARTS` that it holds, and the customs that it shows."""
+
+    part: str
+    cells: pl.Series
+    customs: Customs = frozenset()
 
 
 class Names(NamedTuple):
@@ -50,16 +57,17 @@ class Names(NamedTuple):
         )
 
 
-def read_names(roles: list[NameColumns], regions: list[pl.Series | None]) -> list[Names]:
-    """The names of each role. Roles with the same parts are read as one, since their names are much the same."""
-    alike: dict[tuple[str, ...], list[int]] = {}
+def read_names(roles: list[list[NameColumn]], regions: list[pl.Series | None]) -> list[Names]:
+    """The names of each role. Roles with like columns are read as one, since their names are much the same."""
+    alike: dict[Hashable, list[int]] = {}
     for at, columns in enumerate(roles):
-        alike.setdefault(tuple(part for part, _ in columns), []).append(at)
+        alike.setdefault(tuple((column.part, column.customs) for column in columns), []).append(at)
     found = {}
-    for parts, members in alike.items():
-        heights = {at: len(roles[at][0][1]) for at in members}
+    for members in alike.values():
+        heights = {at: len(roles[at][0].cells) for at in members}
         stacked = [
-            (part, pl.concat([roles[at][index][1] for at in members])) for index, part in enumerate(parts)
+            columns[0]._replace(cells=pl.concat([column.cells for column in columns]))
+            for columns in zip(*(roles[at] for at in members), strict=True)
         ]
         where = None
         if any(regions[at] is not None for at in members):
@@ -73,11 +81,11 @@ def read_names(roles: list[NameColumns], regions: list[pl.Series | None]) -> lis
     return [found[at] for at in range(len(roles))]
 
 
-def _read_names(parts: NameColumns, regions: pl.Series | None) -> Names:
+def _read_names(parts: list[NameColumn], regions: pl.Series | None) -> Names:
     """The names whose parts are in these columns. Several columns for one field follow one another."""
-    height = len(parts[0][1])
-    columns = column_by_column(lambda column: _read_part(*column, regions), parts, height)
-    kinds = [PARTS[part] for part, _ in parts]
+    height = len(parts[0].cells)
+    columns = column_by_column(lambda column: _read_part(column, regions), parts, height)
+    kinds = [PARTS[column.part] for column in parts]
 
     def cells() -> dict[str, pl.Series]:
         own = [
@@ -105,10 +113,10 @@ def _read_names(parts: NameColumns, regions: pl.Series | None) -> Names:
     return Names(*column_by_column(lambda step: step(), steps, height))
 
 
-def _read_part(part: str, cells: pl.Series, regions: pl.Series | None) -> DistinctNames:
+def _read_part(column: NameColumn, regions: pl.Series | None) -> DistinctNames:
     """A column's names with the role of its part, and with the cell `shown`: a name as written, if it is one."""
-    field, role = PARTS[part]
-    written, (parsed, pieces), numbers = _parse(cells, field, regions)
+    field, role = PARTS[column.part]
+    written, (parsed, pieces), numbers = _parse(column.cells, field, regions, column.customs)
     shown = shown_names(written.set(~marked(pieces["cell"], parsed.height), None)).alias("shown")
     pieces = with_role(pieces, pl.lit(role, ROLE)) if role else pieces
     return DistinctNames(written, ParsedColumn(parsed.hstack([shown]), pieces), numbers)
@@ -146,15 +154,15 @@ def _whole_name(whole: pl.Series, given: pl.Series, surname: pl.Series) -> pl.Se
     return pl.select(fuller).to_series() if given.count() or surname.count() else whole
 
 
-def _parse(cells: pl.Series, field: str | None, regions: pl.Series | None) -> DistinctNames:
+def _parse(cells: pl.Series, field: str | None, regions: pl.Series | None, customs: Customs) -> DistinctNames:
     """`parse_distinct`, or for a few cells the same from `parse_name`, which has no cost of setting up."""
-    if 0 < len(cells) <= FEW_ROWS:
+    if 0 < len(cells) <= FEW_ROWS and not customs:
         where = [None] * len(cells) if regions is None else regions.to_list()
         names = [
             parse_name(cell or "", field=field, region=at) for cell, at in zip(cells, where, strict=True)
         ]
         return DistinctNames(cells, _as_column(names), row_numbers(len(cells)))
-    return parse_distinct(cells, field=field, regions=regions)
+    return parse_distinct(cells, field=field, regions=regions, shared=customs)
 
 
 def _as_column(names: list[Name]) -> ParsedColumn:

@@ -3,22 +3,25 @@
 import polars as pl
 
 from byname.names import parse_column
-from byname.names.normalize import fold
+from byname.names.customs import Customs, customs_shown_by
+from byname.names.normalize import MAX_NAME_LENGTH, fold
 from byname.names.rejoining import rejoined
 from byname.names.word_odds import given_odds
 from byname.names.written import without_nulls
 from byname.records.cells import first_known, joined
 from byname.records.fields import MAIN_PARTS, NAME_PARTS, Parts
 from byname.records.inference import inferred
-from byname.records.naming import PARTS, NameColumns, Names
+from byname.records.naming import PARTS, NameColumn, Names
 
 # The rows from which it is judged how a column writes its names.
 SAMPLE_ROWS = 500
+# Enough to tell the order of the names in a column, and few enough to look up one by one.
+CUSTOM_ROWS = 100
 # Enough names to hold nearly every given name of a region.
 VOTING_ROWS = 20_000
 
 
-def name_columns(parts: Parts, *, is_principal: bool, father: Parts) -> NameColumns:
+def name_columns(parts: Parts, *, is_principal: bool, father: Parts) -> list[NameColumn]:
     """One role's columns to parse. `father` are those of this person's father."""
     own = {part: parts[part] for part in NAME_PARTS if part in parts}
     if "second_surname" in own:
@@ -92,7 +95,7 @@ def _with_lone_given_marked(names: pl.Series) -> pl.Series:
     return names.replace(given, given + " //") if len(given) else names
 
 
-def _columns(parts: Parts) -> NameColumns:
+def _columns(parts: Parts) -> list[NameColumn]:
     """The columns to parse, each with the part of a name that it holds."""
     parts = {part: columns for part, columns in parts.items() if columns}
     has_given = "given" in parts
@@ -126,7 +129,17 @@ def _columns(parts: Parts) -> NameColumns:
     if parts["given"] and "surname" in parts:
         given, surname = rejoined(parts["given"][0], parts["surname"][0])
         parts["given"], parts["surname"] = [given, *parts["given"][1:]], [surname, *parts["surname"][1:]]
-    return [(part, without_nulls(cells)) for part in PARTS for cells in parts.get(part, [])]
+    return [
+        NameColumn(part, without_nulls(cells), _customs(cells) if part == "name" else frozenset())
+        for part in PARTS
+        for cells in parts.get(part, [])
+    ]
+
+
+def _customs(names: pl.Series) -> Customs:
+    named = names.drop_nulls()
+    sample = named.gather_every(len(named) // CUSTOM_ROWS + 1).str.head(MAX_NAME_LENGTH)
+    return inferred(("customs", names.name), customs_shown_by(sample))
 
 
 def _is_given_only(own: Parts, father: Parts) -> bool:

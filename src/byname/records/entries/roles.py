@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from byname.cores import column_by_column
 from byname.records.cell_words import statuses_in_names
 from byname.records.cells import first_known
 from byname.records.entries.events import Event, read_events, with_ages_apart
@@ -100,8 +101,9 @@ def _without_nameless(rows: _Rows, names: Names) -> tuple[_Rows, Names]:
 
 def _with_remarks_as_statuses(parts: Parts) -> Parts:
     parts = dict(parts)
-    for part in [part for part in ("name", "given", "surname") if part in parts]:
-        names, statuses = statuses_in_names(parts[part][0])
+    firsts = {part: parts[part][0] for part in ("name", "given", "surname") if part in parts}
+    found = column_by_column(statuses_in_names, [*firsts.values()], max(map(len, firsts.values()), default=0))
+    for part, (names, statuses) in zip(firsts, found, strict=True):
         if statuses is not None:
             parts |= {part: [names, *parts[part][1:]], "status": [*parts.get("status", []), statuses]}
     return parts
