@@ -68,11 +68,12 @@ def real(data, folder, baseline, runs):
     pair = [army / "army.csv", army / "census.csv"]
     contest("Union Army", pair, army / "truth.csv", folder, baseline, runs)
     contest("historical_figures", [figures / "people.csv"], figures / "truth.csv", folder, baseline, runs)
+    # Splink's configuration cannot be trained on these rolls.
     rolls = [cape / "roll_1826.csv", cape / "roll_1828.csv"]
     contest("cape_colony", rolls, cape / "truth.csv", folder, None)
     lacking = {column: pl.lit(None, pl.String) for column in PLAIN[-2:]}
     plain = written(folder, *(pl.read_csv(roll).with_columns(**lacking).select(PLAIN) for roll in rolls))
-    contest("cape_colony without wives", plain, cape / "truth.csv", folder, baseline)
+    contest("cape_colony without wives", plain, cape / "truth.csv", folder, None)
     presidents = [trees / "pres2020.ged", trees / "US_Presidents_Trees_I.ged"]
     contest("Presidents", presidents, trees / "presidents_truth.csv", folder, None)
     known = pl.read_csv(army / "truth.csv").drop_nulls()
@@ -83,13 +84,14 @@ def real(data, folder, baseline, runs):
 
 
 def generated(folder, baseline, size):
-    for title, count, options in (
-        ("", size // 10, {}),
-        (", a third named Kim", size // 10, {"one_surname": 0.33}),
-        ("", size, {}),
+    # On the last two, Splink fills the machine's memory.
+    for title, count, options, peer in (
+        ("", size // 10, {}, baseline),
+        (", a third named Kim", size // 10, {"one_surname": 0.33}, None),
+        ("", size, {}, None),
     ):
         *files, truth = written(folder, *two_files(count, **options))
-        contest(f"{count:,} a side{title}", files, truth, folder, baseline)
+        contest(f"{count:,} a side{title}", files, truth, folder, peer)
     *files, truth = written(folder, *archive(size // 20))
     contest(f"Archive of {size // 20:,} with relatives", files, truth, folder, baseline)
 
