@@ -28,7 +28,7 @@ COMMANDS = {
     "nickname": "nickname",
     "compare": "variants",
     "standardize": "standardize",
-    "parse": "read",
+    "parse": "parse",
     "read": "read",
     "index": "search",
     "catalog": "catalog",

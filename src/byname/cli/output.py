@@ -17,7 +17,6 @@ from byname.cli.guard import OUTPUT
 from byname.errors import BynameError, printable, printable_lines
 from byname.files import short_names
 from byname.pages import PAGES
-from byname.records.layout import counted
 from byname.records.writing import check_table_target, flattened, to_csv, write_table
 
 Show = Callable[[pl.DataFrame], None]
@@ -116,9 +115,7 @@ def _draw(frame: pl.DataFrame) -> None:
     else:
         console.print(table_of(rows, headed=True))
     if left_out := len(wanted) - len(widths):
-        note(
-            f"The screen has no room for {counted(left_out, 'more column')}. A pipe, or -o FILE.csv, gets all."
-        )
+        note(f"The screen has no room for {left_out:,} of the columns. A pipe, or -o FILE.csv, gets all.")
     if frame.height > shown.height:
         note(f"These are the first {shown.height} of {frame.height:,} rows. Add -o FILE.csv to get them all.")
 

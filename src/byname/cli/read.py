@@ -1,4 +1,4 @@
-"""`byname read` and `byname parse`: how a file, or a name, is understood."""
+"""`byname read`: how a file is understood."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,10 +6,9 @@ from pathlib import Path
 import click
 import polars as pl
 
-from byname.cli.options import FILE, field_option, from_option, names_from
+from byname.cli.options import FILE
 from byname.cli.output import Show, note, output_options
 from byname.cli.reading import ReadFile, reading_options
-from byname.names import parse, parse_name
 from byname.records import Records
 from byname.records.own_columns import known_columns
 from byname.records.rows import marked
@@ -20,7 +19,6 @@ IF_KNOWN = (
     *("suffix", "birth_date", "death_date", "death_place", "marriage_date", "marriage_place"),
     *("event_date", "event_place", "father", "mother", "spouse", "household", "region"),
 )
-_PIECE_COLUMNS = ["name", "owner", "field", "role", "written", "text", "position"]
 
 
 @click.command("read")
@@ -56,36 +54,3 @@ def _people(records: Records) -> pl.DataFrame:
     both = pl.concat_str("given", "surname", separator=" ", ignore_nulls=True)
     says_more = people.select((pl.col("name").str.normalize("NFC") != both).any()).item()
     return shown.with_columns(people.select("role", *["name"] * says_more))
-
-
-@click.command("parse")
-@click.argument("names", nargs=-1, metavar="NAME...")
-@from_option
-@field_option
-@click.option("--region", help="The region or place of the records, whose customs settle an unclear order.")
-@click.option("--pieces", is_flag=True, help="Show each piece with its role, one a row.")
-@output_options
-def parse_command(
-    names: tuple[str, ...],
-    names_file: Path | None,
-    field: str | None,
-    region: str | None,
-    pieces: bool,
-    show: Show,
-) -> None:
-    """Split names into given names and surnames.
-
-    \b
-    byname parse "Mrs. Mary Smith (née Turner)" "Berg, Jan van der"
-    """
-    texts = names_from(names, names_file)
-    show(_pieces(texts, field, region) if pieces else parse(texts, field=field, region=region))
-
-
-def _pieces(texts: list[str], field: str | None, region: str | None) -> pl.DataFrame:
-    rows = []
-    for text in texts:
-        name = parse_name(text, field=field, region=region)
-        for owner, person in [("self", name), *name.relatives]:
-            rows += [(text, owner, *piece) for piece in person.pieces]
-    return pl.DataFrame(rows, schema=_PIECE_COLUMNS, orient="row")
