@@ -225,3 +225,19 @@ def test_french_and_catalan_names_in_ne_are_no_wives(text):
 )
 def test_words_that_only_look_like_surnames(text, pieces):
     assert [piece.role for piece in parse_name(text).pieces] == pieces
+
+
+@pytest.mark.parametrize(
+    ("text", "pieces"),
+    [
+        ("not legible in original", []),
+        ("unleserlich im Buch", []),
+        ("John illegible in the register", ["john"]),
+        ("illegible in original /Hale/", ["hale"]),
+        ("illegible in original, John", ["john"]),
+        ("Unknown de Vries", ["devries", "vries"]),
+        ("unknown wu", ["wu"]),
+    ],
+)
+def test_why_a_name_is_missing_is_no_name(text, pieces):
+    assert [piece.text for piece in parse_name(text).pieces] == pieces

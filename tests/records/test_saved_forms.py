@@ -12,8 +12,11 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import xlsxwriter
+from click.testing import CliRunner
 from polars.testing import assert_frame_equal
 
+import byname
+from byname.cli import cli
 from byname.errors import BynameError
 from byname.records import read, read_table, write_table
 from byname.records.formats import sheet_grids
@@ -298,3 +301,31 @@ def test_pandas_is_answered_without_pyarrow():
         assert list(byname.standardize(people).index) == [3, 4]
     """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_workbook_is_searched_and_reconstituted_in_all_its_sheets(tmp_path):
+    baptisms = [["name", "baptized", "father"], ["Obadiah Quill", "3 May 1801", "Enos Quill"]]
+    sheets = {
+        "About": [["Transcribed in 1990"]],
+        "Baptisms": baptisms,
+        "Backup": baptisms,
+        "Burials": [
+            ["name", "buried", "father"],
+            ["Obadiah Quill", "9 May 1801", "Enos Quill"],
+            ["Zoe Tarrow"],
+        ],
+        "Odd": [["name", "name"], ["Ann Lee", "Tom Roe"]],
+    }
+    with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for at, row in enumerate(rows):
+                sheet.write_row(at, 0, row)
+    records = read(path, sheet="all")
+    assert records.people["id"].to_list() == ["1", "Burials!1", "Burials!2"]
+    assert "(Odd)" in records.notes[0]
+    assert len(read(path)) == 1
+    assert byname.search("Zoe Tarrow", path)["id"][0] == "Burials!2"
+    assert "Burials!2" in CliRunner().invoke(cli, ["search", "Zoe Tarrow", str(path)]).stdout
+    people = byname.reconstitute([path]).filter(role="self")["person_id"]
+    assert people[0] == people[1] != people[2]

@@ -33,10 +33,12 @@ _OPTIONS = {
         "ROLES",
         "The people to take from each entry: all, or such as father,mother. [default: principals]",
     ),
-    "sheet": ("NAME", "The sheet of a workbook, by name or number."),
+    "sheet": ("NAME", "The sheet of a workbook, by name or number, or all."),
     "encoding": ("NAME", "The encoding of a text file, where it cannot be told: cp850."),
     "settings": ("FILE", "A TOML file that keeps these options for a set of files."),
 }
+# These are given all that is known, where the others compare or extend one table.
+_READ_EVERY_SHEET = ("search", "index", "reconstitute")
 _FOR_ONE_FILE = re.compile(r"([^=]+\.[A-Za-z]{2,7}):(.+)")
 
 
@@ -46,7 +48,7 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(command)
     def with_reading(*arguments: Any, **options: Any) -> Any:
         typed: dict[str, Sequence[str]] = {option: options.pop(f"reading_{option}") for option in _OPTIONS}
-        files = input_files()
+        files, every_sheet = input_files(), click.get_current_context().command.name in _READ_EVERY_SHEET
         for option, texts in typed.items():
             for found in filter(None, map(_FOR_ONE_FILE.fullmatch, texts)):
                 if not any(_is_named(file, found[1]) for file in files):
@@ -54,7 +56,7 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
         def read_file(path: Path) -> Records:
             chosen = {option: list(applying(texts, Path(path))) for option, texts in typed.items()}
-            records = _read(path, chosen, among_several=len(files) > 1)
+            records = _read(path, chosen, among_several=len(files) > 1, every_sheet=every_sheet)
             for text in records.notes:
                 note(text)
             return records
@@ -85,7 +87,7 @@ def settings_files(files: Sequence[Path]) -> list[Path]:
     return list(dict.fromkeys(Path(last) for file in files for last in [*applying(typed, file)][-1:]))
 
 
-def _read(path: Path, chosen: dict[str, list[str]], *, among_several: bool) -> Records:
+def _read(path: Path, chosen: dict[str, list[str]], *, among_several: bool, every_sheet: bool) -> Records:
     last = {option: texts[-1] if texts else None for option, texts in chosen.items()}
     if (skip := last["skip"]) and not skip.isdecimal():
         raise BynameError(f"--skip {skip}: this is not a number of lines. Give one such as 3.")
@@ -97,6 +99,9 @@ def _read(path: Path, chosen: dict[str, list[str]], *, among_several: bool) -> R
         **{option: last[option] for option in ("sheet", "roles", "encoding")},
     }
     options = overridden(settings_for(last["settings"], path) if last["settings"] else {}, typed)
+    # Options that describe one table may be wrong for the other sheets.
+    if every_sheet and not any(options.get(option) for option in ("columns", "values", "skip", "fill")):
+        options.setdefault("sheet", "all")
     while True:
         try:
             return read(path, **options)

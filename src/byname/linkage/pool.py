@@ -22,10 +22,10 @@ NO_NAMES = "no record has a name. See how the file is understood with `byname re
 TIE_BREAKERS = "id", "role", "source"
 
 
-def read_side(source: Any, frame_name: str, roles: Any = None) -> Records:
+def read_side(source: Any, frame_name: str, roles: Any = None, sheet: str | None = None) -> Records:
     """A file, a frame or `Records`, checked for what linking needs. A frame goes by `frame_name`."""
     name = label_of(source, frame_name)
-    records = read(source, name=name)
+    records = read(source, name=name, sheet=sheet)
     if not len(records := records if roles is None else records.with_roles(roles)):
         if present := ", ".join(records.mentions["role"].unique(maintain_order=True)):
             raise BynameError(f"{name}: nobody has the roles that you asked for. Give some of: {present}.")
@@ -33,10 +33,11 @@ def read_side(source: Any, frame_name: str, roles: Any = None) -> Records:
     return records
 
 
-def read_sides(sources: Any, roles: Any = None) -> list[Records]:
+def read_sides(sources: Any, roles: Any = None, sheet: str | None = None) -> list[Records]:
     listed = each_source(sources)
     return [
-        read_side(one, f"table {n}" if len(listed) > 1 else "table", roles) for n, one in enumerate(listed, 1)
+        read_side(one, f"table {n}" if len(listed) > 1 else "table", roles, sheet)
+        for n, one in enumerate(listed, 1)
     ]
 
 

@@ -213,6 +213,16 @@ def mark_placeholders(words: list[Word], layout: Layout) -> list[Word]:
     return marked
 
 
+def without_explanation(words: list[Word]) -> list[Word]:
+    """Drop what goes on to say why a name is missing: "not legible in original", "unleserlich im Buch"."""
+    for index, word in enumerate(words[:-2]):
+        following = words[index + 1]
+        if is_placeholder(word) and following.shape.is_small and not is_particle(following):
+            remark = list(takewhile(lambda later: later.kind != ",", _in_field_of(word, words[index + 1 :])))
+            return [other for other in words if other not in remark]
+    return words
+
+
 def _is_nameless(words: list[Word]) -> bool:
     """Whether several placeholders make the whole name: "Private /Person/", "Living /Living/"."""
     names = [word for word in words if word.is_name]

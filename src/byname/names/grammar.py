@@ -7,7 +7,7 @@ suffixes (`affixes`); join particles (`units`); tell given names from surnames (
 from dataclasses import replace
 from functools import lru_cache
 
-from byname.names.affixes import is_affix, mark_placeholders, strip_segment
+from byname.names.affixes import is_affix, mark_placeholders, strip_segment, without_explanation
 from byname.names.clauses import Clause, split_clauses
 from byname.names.customs import INVERTED
 from byname.names.layout import Layout
@@ -80,7 +80,9 @@ def _hungarian_wife(before: list[Word], after: list[Word], languages: frozenset[
 
 
 def _name_proper(words: list[Word], layout: Layout, languages: frozenset[str]) -> list[Unit]:
-    words = with_trailing_particles(mark_placeholders(_apply_commas(words, layout), layout))
+    words = with_trailing_particles(
+        mark_placeholders(_apply_commas(without_explanation(words), layout), layout)
+    )
     units = units_of(words)
     _open_supplied(units)
     return _arranged(units, layout, languages)

@@ -58,8 +58,10 @@ def _traits(tokens: Tokens, field: str | None) -> tuple[list[Trait], Ids]:
         asked = is_asking[name].nonzero()[0]
     packed = (shape * _ODDS_STEPS + MAX_ODDS) * len(SEXES)
     if len(asked):
-        words, word = numbered(tokens.places(asked, FORMS.index("respelled")))
-        packed[asked] += odds_and_sexes(tokens.texts.gather(words))[word]
+        places = tokens.places(asked, FORMS.index("respelled"))
+        known = np.bincount(places)
+        known[known > 0] = odds_and_sexes(tokens.texts.gather(known.nonzero()[0]))
+        packed[asked] += known[places]
 
     numbers: dict[Trait, int] = {}
     codes, listed = np.bincount(packed), list(shapes)

@@ -18,6 +18,7 @@ CHUNK = r"[^\s\x00-\x1f,;]+|[,;]"
 MIN_STEM_LETTERS = 3
 # Capitals in a word this short may be initials or an abbreviation (JH, WM) rather than the mark of a surname.
 SHORT_LETTERS = 3
+SMALL_LETTERS = 2
 # An ending counts only after this many letters: Sen and Eva are not made of one.
 MIN_ROOT_LETTERS = 2
 # Marks around a placeholder this long only adorn it (*Unknown*). A shorter one may be part of a name (_UNK).
@@ -74,6 +75,7 @@ class Shape(NamedTuple):
     respelled: bool = False
     is_short: bool = False  # set only for words in capitals
     is_opened: bool = False  # by an apostrophe, which may be a quotation mark
+    is_small: bool = False  # of two letters in lower case, as most prepositions are
 
 
 class Token(NamedTuple):
@@ -233,6 +235,7 @@ def _word(written: str, glue: str, script: str, is_first: bool = False) -> Token
         respelled != text,
         case == "upper" and len(text) <= SHORT_LETTERS,
         written[0] in _APOSTROPHES,
+        case == "lower" and len(text) == SMALL_LETTERS,
     )
     return Token(shape, written, text, stem, respelled)
 

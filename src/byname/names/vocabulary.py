@@ -16,7 +16,7 @@ from byname.distinct import numbered
 from byname.names import lexicon
 from byname.names.romanize import read_ahead
 from byname.names.scripts import ANY_SCRIPT
-from byname.names.tokens import CHUNK, MIN_ROOT_LETTERS, SHORT_LETTERS, Shape, tokens_of
+from byname.names.tokens import CHUNK, MIN_ROOT_LETTERS, SHORT_LETTERS, SMALL_LETTERS, Shape, tokens_of
 
 # A token's texts.
 FORMS = ("written", "text", "stem", "respelled")
@@ -104,6 +104,7 @@ def _steps() -> list[dict[str, pl.Expr]]:
         word == text,
         word == word.str.to_uppercase(),
         text.str.len_bytes() <= SHORT_LETTERS,
+        text.str.len_bytes() == SMALL_LETTERS,
     ):
         kind = 2 * kind + trait
     return [

@@ -53,7 +53,7 @@ class Families:
         It may be a result that you corrected, another tool's, or the truth. Whom it omits stands alone. With
         `ids`, an earlier table of mentions, people keep the ids that they had there.
         """
-        records, label = Records.concat(read_sides(sources)), label_of(grouping, "grouping")
+        records, label = Records.concat(read_sides(sources, sheet="all")), label_of(grouping, "grouping")
         listed = listed_in(read_grouping(grouping, label), records.mentions, label)
         person = listed.select(group_numbers("person"))
         earlier = None if ids is None else read_earlier(ids, records.mentions)

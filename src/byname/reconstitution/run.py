@@ -133,7 +133,7 @@ def find_families(
     With `ids`, an earlier table of mentions, people keep the ids that they had there. The other options are
     those of `link`.
     """
-    files = read_sides(sources, "all")
+    files = read_sides(sources, "all", sheet="all")
     notes = check_dates_and_roles(files)
     earlier = None if ids is None else read_earlier(ids, Records.concat(files).mentions)
     found = find_people(
@@ -154,7 +154,7 @@ def reconstitute(sources: Any, *, keep: Keep = None, **options: Any) -> Any:
 
     The options are those of `find_families`, which also gives the people, the families and the tree.
     """
-    files = read_sides(sources, "all")
+    files = read_sides(sources, "all", sheet="all")
     kept_headers(keep, files)
     found = find_families(files, **options)
     return frame_like(with_own_columns(found.mentions(), found.records, keep), each_source(sources)[0])

@@ -1,20 +1,25 @@
 """Reading any file or frame as records."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+import polars as pl
 
 from byname.columns import as_series, library_of
 from byname.errors import BynameError
 from byname.files import PathLike
 from byname.records.flat import table_records
+from byname.records.formats.spreadsheets import ALL_SHEETS, sheets_of_people
 from byname.records.gramps import gramps_blocks, gramps_records
-from byname.records.layout import Wanted
+from byname.records.layout import Table, Wanted
 from byname.records.mapping import Column, Columns, asked_columns, is_position
 from byname.records.model import Records
 from byname.records.roles import Roles
-from byname.records.tables import file_contents, frame_table, table_in
+from byname.records.tables import WORKBOOKS, file_contents, frame_table, table_in
 
 TREES = (".ged", ".gedcom", ".gdz", ".zip")
 
@@ -50,7 +55,7 @@ def read(
     - `skip` is the number of lines before the table.
     - `values` gives a field's value for the rows that have none: `{"event_year": 1861}`.
     - `fill` lists the columns or fields whose blank and "ditto" cells repeat the row above.
-    - `sheet` is a workbook's sheet, by name or by number from 1.
+    - `sheet` is a workbook's sheet, by name or by number from 1, or "all" for each that has a name column.
 
     These hold for any file:
 
@@ -76,20 +81,39 @@ def read(
     if skip is not None and skip < 0:
         raise BynameError(f"{name}: cannot skip {skip} lines. Give 0 or more.")
     asked = asked_columns(columns)
-    if is_path:
-        contents, extension = file_contents(source, encoding)
-        if isinstance(contents, str) and not (asked or skip) and (blocks := gramps_blocks(contents)):
-            return gramps_records(blocks, name).with_roles(roles)
-        named = [column for listed in asked.values() for column in listed]
-        headers = [str(column) for column in named if not is_position(column)]
-        wanted = Wanted(
-            skip or 0, sheet, headers, bool(named) and not headers, encoding=encoding, of_people=True
-        )
-        table = table_in(contents, extension, wanted, name)
-        del contents  # as large as the table
-    elif hasattr(source, "dtype") or (library_of(source) == "pyarrow" and hasattr(source, "type")):
-        table = frame_table(as_series(source).alias("name").to_frame(), name)
-    else:
-        table = frame_table(source, name)
     filling = [fill] if isinstance(fill, str | int) else fill
-    return table_records(table, name, asked=asked, values=values or {}, fill=filling).with_roles(roles)
+    records_of = partial(table_records, asked=asked, values=values or {}, fill=filling)
+    if not is_path:
+        is_column = hasattr(source, "dtype") or (library_of(source) == "pyarrow" and hasattr(source, "type"))
+        frame = as_series(source).alias("name").to_frame() if is_column else source
+        return records_of(frame_table(frame, name), name).with_roles(roles)
+
+    contents, extension = file_contents(source, encoding)
+    if isinstance(contents, str) and not (asked or skip) and (blocks := gramps_blocks(contents)):
+        return gramps_records(blocks, name).with_roles(roles)
+    named = [column for listed in asked.values() for column in listed]
+    headers = [str(column) for column in named if not is_position(column)]
+    wanted = Wanted(skip or 0, sheet, headers, bool(named) and not headers, encoding=encoding, of_people=True)
+    if sheet == ALL_SHEETS and isinstance(contents, bytes) and extension in WORKBOOKS:
+        return _all_sheets(sheets_of_people(contents, wanted, name), records_of, name).with_roles(roles)
+    table = table_in(contents, extension, wanted, name)
+    del contents  # as large as the table
+    return records_of(table, name).with_roles(roles)
+
+
+def _all_sheets(
+    sheets: Iterator[tuple[str, Table]], records_of: Callable[[Table, str], Records], source: str
+) -> Records:
+    """A workbook as one source. The ids and households of each sheet but the first begin with its name."""
+    first = records_of(next(sheets)[1], source)
+    found, notes = [first], []
+    for sheet, table in sheets:
+        try:
+            records = records_of(table, f"{source} ({sheet})")
+        except BynameError as error:
+            notes.append(f"Left out: {error}")
+            continue
+        own = (pl.lit(f"{sheet}!") + pl.col("id", "household")).name.keep()
+        found.append(replace(records, mentions=records.mentions.with_columns(own, source=pl.lit(source))))
+    every = Records.concat(found)
+    return replace(every, notes=every.notes + notes, columns=first.columns, unread=first.unread)

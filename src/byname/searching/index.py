@@ -68,7 +68,7 @@ def _parts_of(source: Any, number: int) -> Iterable[Fresh | Indexed]:
         source = Index.open(source, mapped=False)
     if isinstance(source, Index):
         return source.contents.parts()
-    records = read(source, name=None if _is_path(source) or number == 1 else f"table {number}")
+    records = read(source, sheet="all", name=None if _is_path(source) or number == 1 else f"table {number}")
     # Everyone can be found, unless the records were read for some roles alone.
     return map(Fresh.of, _by_source(records.with_roles("all") if records.selection is None else records))
 

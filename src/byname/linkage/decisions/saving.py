@@ -101,7 +101,7 @@ def _from_folder(source: str, folder: Path) -> str:
 @lru_cache(maxsize=4)
 def _roster(source: str | Records, _state: object = None) -> Roster:
     """Kept, as a program decides many pairs of the same two files."""
-    return Roster.of(read(source).with_roles("all"))
+    return Roster.of(read(source, sheet="all", roles="all"))
 
 
 def _cells(person: Person, folder: Path) -> Cells:

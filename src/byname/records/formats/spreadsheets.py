@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -25,6 +25,7 @@ from byname.records.layout import (
     table_from,
 )
 
+ALL_SHEETS = "all"
 # Calamine gives a date before 1900, which is a negative number of days, as this time of day.
 _MIDNIGHT = "00:00:00"
 _EPOCHS = {False: datetime.date(1899, 12, 30), True: datetime.date(1904, 1, 1)}
@@ -51,16 +52,33 @@ class _Book(NamedTuple):
 def read_workbook(data: bytes, wanted: Wanted, source: str) -> Table:
     """The chosen sheet, else the first with the expected headers or a name column, with every cell as text."""
     book = _opened(data, wanted.sheet, source)
+    name, *others = _likeliest_first(book, wanted, source)
+    table = _sheet_table(book, name, wanted, source)
+    if others:
+        listed = ", ".join(f'"{other}"' for other in book.sheets if other in others)
+        table.notes.append(f'{source}: read the sheet "{name}", not {listed}. Choose with --sheet.')
+    return table
+
+
+def sheets_of_people(data: bytes, wanted: Wanted, source: str) -> Iterator[tuple[str, Table]]:
+    """The sheet that `read_workbook` would take, and then each other one with a name column, unless it is a copy."""
+    book, seen = _opened(data, wanted.sheet, source), list[pl.DataFrame]()
+    for name, promise in _likeliest_first(book, wanted, source).items():
+        if any(promise) or not seen:
+            table = _sheet_table(book, name, wanted, f"{source} ({name})" if seen else source)
+            if not any(map(table.frame.equals, seen)):
+                seen.append(table.frame)
+                yield name, table
+
+
+def _likeliest_first(book: _Book, wanted: Wanted, source: str) -> dict[str, tuple[int, bool]]:
+    """The sheets that hold anything, each with its `_promise`. Hidden ones count only if there are no others."""
     filled = [name for name, sheet in book.sheets.items() if sheet.height]
     filled = [name for name in filled if name not in book.hidden] or filled
     if not filled:
         raise BynameError(f"{source}: the sheet is empty. Choose another with --sheet.")
-    name = max(filled, key=lambda name: _promise(_rows(book.sheets[name], HEAD_ROWS), wanted))
-    table = _sheet_table(book, name, wanted, source)
-    if len(filled) > 1:
-        others = ", ".join(f'"{other}"' for other in filled if other != name)
-        table.notes.append(f'{source}: read the sheet "{name}", not {others}. Choose with --sheet.')
-    return table
+    promises = {name: _promise(_rows(book.sheets[name], HEAD_ROWS), wanted) for name in filled}
+    return dict(sorted(promises.items(), key=lambda item: item[1], reverse=True))
 
 
 def _opened(data: bytes, chosen: str | int | None, source: str) -> _Book:
@@ -136,6 +154,8 @@ def _chosen(names: list[str], sheet: str | int | None, source: str) -> list[str]
     choices |= {name.casefold().strip(): name for name in names}
     if name := choices.get(str(sheet).casefold().strip()):
         return [name]
+    if sheet == ALL_SHEETS:
+        return names
     found = ", ".join(f'"{name}"' for name in names)
     raise BynameError(f'{source}: there is no sheet "{sheet}". Found: {found}. Give one of those to --sheet.')
 
