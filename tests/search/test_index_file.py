@@ -127,7 +127,7 @@ def test_a_source_that_is_read_in_batches_gives_the_same_index(examples, monkeyp
     whole = byname.Index.build(sources)
     monkeypatch.setattr(batches, "BATCH", size)
     monkeypatch.setattr(batches, "SAMPLED", 1)
-    assert len(batches.in_batches(len, files[1].with_roles("all"))) > 1
+    assert len(batches.read_batches(files[1].with_roles("all"))) > 1
     cut, everyone = byname.Index.build(sources), range(len(whole))
     assert cut.people(everyone).equals(whole.people(everyone))
     queries = byname.Records.concat(sources).with_roles("all")

@@ -12,7 +12,7 @@ from byname.catalog.shipped import check_field
 from byname.columns import frame_like
 from byname.errors import BynameError
 from byname.files import PathLike
-from byname.nets.methods import FIELDS
+from byname.nets.model import FIELDS
 from byname.nets.pieces import variants
 from byname.nets.weights import PLAUSIBLE
 from byname.records import Records, read

@@ -10,7 +10,7 @@ from byname.cli.output import Show, note, on_screen, output_options
 from byname.cli.reading import ReadFile, reading_options
 from byname.cli.spark import spark_option
 from byname.nets.keyed import KEYED
-from byname.nets.methods import FIELDS
+from byname.nets.model import FIELDS
 from byname.nets.standardize import keyed_methods, standardize
 from byname.records.fields import MAIN_PARTS, split_field
 

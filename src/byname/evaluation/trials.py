@@ -9,7 +9,8 @@ import polars as pl
 
 from byname.arrays import Floats, Ids, find, pack, spread
 from byname.evaluation.hits import GIVEN, OUTSIDE, SURNAME, Cuts, Lists, Tree, count_hits
-from byname.nets.methods import FIELDS, Method, numbered, terms_of
+from byname.nets.methods import Method, numbered, terms_of
+from byname.nets.model import FIELDS
 from byname.nets.neighbouring import weighted_pairs
 from byname.nets.weights import DIFFERENT
 

@@ -15,7 +15,8 @@ from byname.evidence.pairs import Evidence
 from byname.files import PathLike
 from byname.names import parse_column
 from byname.nets.kinds import KIND_NAMES, Kind
-from byname.nets.pieces import compare_pieces, likelier_field, piece_texts
+from byname.nets.pieces import compare_pieces, likelier_field
+from byname.nets.written import piece_texts
 from byname.records import Records, read
 from byname.records.assembling import Found, assemble
 from byname.records.schemas import FACTS, PIECES, TIES

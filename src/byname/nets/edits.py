@@ -42,10 +42,11 @@ GAPS_START = SETTINGS**2
 MULTIPLES_START = GAPS_START + ALPHABET**3
 TABLE_SIZE = MULTIPLES_START + BIGRAMS**2
 
-
-_LANES = np.arange(BATCH)
 # What the cost of an edit depends on, at each letter. `GAP` is the table's entry for adding or dropping it.
 LETTER, BIGRAM, SETTING, GAP = range(4)
+# A side has room for those, and for the letters that they are read from.
+_WINDOW = 4
+_PLACE_IN_BATCH = np.arange(BATCH)
 
 
 class Difference(NamedTuple):
@@ -63,7 +64,8 @@ class Difference(NamedTuple):
 def _equal_bytes(one: Array, other: Array) -> Array:
     """How many of the lowest bytes of two words are equal."""
     unequal = one ^ other
-    return bit_counts(~unequal & unequal - np.uint64(1)) >> 3
+    below_lowest_unequal = ~unequal & (unequal - np.uint64(1))
+    return bit_counts(below_lowest_unequal) >> 3
 
 
 def _shared_start(left: Array, a: Array, right: Array, b: Array) -> Array:
@@ -98,7 +100,7 @@ def difference(left: Spellings, a: Ids, right: Spellings, b: Ids) -> Difference:
 
 def _read_side(letters: Array, starts: Array, length: int, side: Array) -> None:
     """Fill a `side`, which is as [trait, position, pair], for `length` letters after each of the `starts`."""
-    count, window = len(starts), side[GAP + 1]
+    count, window = len(starts), side[_WINDOW]
     for at in range(length + 2):
         for pair in each(count):
             window[at, pair] = take(letters, np.minimum(starts[pair] + at, len(letters) - 1))
@@ -170,7 +172,7 @@ def _align(
         _read_side(right, spans[1][batch], columns, sides[1])
         _fill_grid(table, sides[0], sides[1], rows, columns, len(found), grid)
         for pair in each(len(found)):
-            found[pair] = grid[ours[pair], theirs[pair], _LANES[pair]]
+            found[pair] = grid[ours[pair], theirs[pair], _PLACE_IN_BATCH[pair]]
 
 
 class Alignments(NamedTuple):
@@ -193,7 +195,7 @@ class EditCosts:
             [a * WIDTH + differ.start, b * WIDTH + differ.start, differ.left, differ.right], np.intp
         )
         size = spans[2:].max(initial=0) + 2
-        sides = np.empty((2, GAP + 2, size, batch), np.intp)
+        sides = np.empty((2, _WINDOW + 1, size, batch), np.intp)
         grid, distances = np.zeros((size, size, batch), np.int16), np.empty(len(a), np.int16)
         _align(self.table, left.letters.ravel(), right.letters.ravel(), spans, sides, grid, distances)
         return Alignments(distances, sides[0], sides[1], grid)
@@ -201,9 +203,8 @@ class EditCosts:
     def distance(self, left: Spellings, a: Ids, right: Spellings, b: Ids, differ: Difference) -> Costs:
         order, distances = by_size(differ), np.empty(len(a), np.int16)
         batch = COMPILED_BATCH if Vectorized.are_compiled() else min(len(a) + 1, BATCH)
-        distances[order] = self.align(
-            left, a.take(order), right, b.take(order), differ.take(order), batch
-        ).distances
+        aligned = self.align(left, a.take(order), right, b.take(order), differ.take(order), batch)
+        distances[order] = aligned.distances
         return distances
 
 

@@ -14,7 +14,7 @@ from byname.files import PathLike
 from byname.nets import candidates
 from byname.nets.hearing import closer_by_ear
 from byname.nets.kinds import Kind
-from byname.nets.population import NO_COLLECTION, Tally
+from byname.nets.population import NO_COLLECTION, Sample
 from byname.nets.spellings import TEXT, Hashes
 from byname.nets.terms import Terms
 from byname.nets.weights import Choices, Kinds, choices, weigh
@@ -72,7 +72,7 @@ class Lexicon:
 
     field: str
     terms: Terms
-    tally: Tally = NO_COLLECTION
+    sample: Sample = NO_COLLECTION
     model: PathLike | None = None
 
     @classmethod
@@ -87,8 +87,8 @@ class Lexicon:
         model: PathLike | None = None,
     ) -> Self:
         """From sorted distinct names, and their `counts` among a collection's `pieces` (by default, their sum)."""
-        tally = Tally(0 if counts is None else pieces or float(counts.sum()))
-        return cls(field, Terms.of(texts, field, counts=counts, tally=tally, region=region), tally, model)
+        sample = Sample(0 if counts is None else pieces or float(counts.sum()))
+        return cls(field, Terms.of(texts, field, counts=counts, sample=sample, region=region), sample, model)
 
     def __len__(self) -> int:
         return len(self.terms.text)
@@ -134,8 +134,10 @@ class Lexicon:
         return self.terms.arrays() | {name: getattr(self, name) for name in _POSTINGS}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any], field: str, tally: Tally, model: PathLike | None) -> Self:
-        lexicon = cls(field, Terms.from_arrays(arrays), tally, model)
+    def from_arrays(
+        cls, arrays: Mapping[str, Any], field: str, sample: Sample, model: PathLike | None
+    ) -> Self:
+        lexicon = cls(field, Terms.from_arrays(arrays), sample, model)
         vars(lexicon).update({name: arrays[name] for name in _POSTINGS})
         return lexicon
 
@@ -148,7 +150,7 @@ class Lexicon:
         ids = self.find(texts)
         if (ids >= 0).all() and not sex:
             return self.terms.take(ids)
-        terms = Terms.of(texts, self.field, tally=self.tally, region=region, sex=sex)
+        terms = Terms.of(texts, self.field, sample=self.sample, region=region, sex=sex)
         terms.share[ids >= 0] = self.terms.share[ids[ids >= 0]]
         return terms
 

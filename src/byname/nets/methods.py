@@ -7,9 +7,9 @@ import polars as pl
 
 from byname.errors import BynameError
 from byname.nets.keyed import KEYED, KeyedNet
+from byname.nets.model import FIELDS
 from byname.nets.neighbouring import EditNet, LearnedNet
 
-FIELDS = ("given", "surname")
 METHODS = (*KEYED, "edit", "learned")
 SWAP = "swap"
 # As Wilson's tables spell them.

@@ -29,7 +29,6 @@ from byname.nets.spellings import TEXT
 from byname.nets.terms import Terms
 from byname.nets.weights import ACROSS_SEXES, PLAUSIBLE, levelled, refine, weigh
 from byname.nets.written import Written, meeting, transliterations
-from byname.nets.written import piece_texts as piece_texts
 from byname.places import REGIONS, check_region
 
 # Files of these kinds hold one name a line.

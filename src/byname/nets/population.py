@@ -68,7 +68,7 @@ def partial_share(text: str, field: str) -> float:
 
 
 @dataclass(frozen=True)
-class Tally:
+class Sample:
     """The size of a collection, which says how far its own counts outweigh the shipped shares."""
 
     pieces: float
@@ -81,4 +81,4 @@ class Tally:
         return np.asarray((np.maximum(counts, 1) + prior * shipped) / (self.pieces + prior))
 
 
-NO_COLLECTION = Tally(0)
+NO_COLLECTION = Sample(0)

@@ -15,7 +15,8 @@ from byname.columns import as_series, column_like, frame_like, in_pandas, is_sin
 from byname.errors import BynameError
 from byname.names import parse_column
 from byname.nets.keyed import KeyedNet
-from byname.nets.methods import FIELDS, Method, numbered, placed, terms_of
+from byname.nets.methods import Method, numbered, placed, terms_of
+from byname.nets.model import FIELDS
 from byname.records import Records, read
 from byname.records.fields import MAIN_PARTS, field_of, split_field
 from byname.records.roles import SELF, principals_among

@@ -14,7 +14,7 @@ from byname.names.frequencies import frequencies
 from byname.nets.anchors import Readings
 from byname.nets.hearing import Heard
 from byname.nets.kinds import Kind
-from byname.nets.population import MISWRITTEN, NO_COLLECTION, Tally, partial_share
+from byname.nets.population import MISWRITTEN, NO_COLLECTION, Sample, partial_share
 from byname.nets.readings import readings_of
 from byname.nets.spellings import TEXT, Hashes, Spellings
 
@@ -78,18 +78,18 @@ class Terms(NamedTuple):
         field: str,
         *,
         counts: Floats | None = None,
-        tally: Tally = NO_COLLECTION,
+        sample: Sample = NO_COLLECTION,
         region: str | None = None,
         sex: str | None = None,
         compose: bool = True,
     ) -> "Terms":
-        """Folded names, with their `counts` in a collection of which `tally` is the size."""
+        """Folded names, with their `counts` in a collection of which `sample` is the size."""
         spellings = Spellings.of(texts)
         composed = np.full(len(texts), compose)
         if counts is not None and len(counts) > MOST_COMPOSED:
             composed &= counts > np.partition(counts, -MOST_COMPOSED)[-MOST_COMPOSED]
         readings = readings_of(texts, spellings, field, region=region, sex=sex, composed=composed)
-        share = tally.shares(np.zeros(len(texts)) if counts is None else counts, readings.share).astype(
+        share = sample.shares(np.zeros(len(texts)) if counts is None else counts, readings.share).astype(
             np.float32
         )
         wild = readings.strength[:, 0] == 0

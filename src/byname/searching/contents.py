@@ -15,23 +15,20 @@ import numpy as np
 import polars as pl
 
 from byname.arrays import Ids
-from byname.cores import on_all_cores, release_memory, side_by_side
-from byname.evidence import collection as collections
+from byname.cores import side_by_side
 from byname.evidence.chance import Counts, add_tallies
-from byname.evidence.chance import Tally as Counted
-from byname.evidence.collection import Collection, tally_of, united
+from byname.evidence.collection import Collection, united
 from byname.evidence.forms import with_swaps
 from byname.evidence.hierarchy import Hierarchy, hierarchy_of, shares_of
-from byname.evidence.profiles import Fields, Profiles, Vocabularies
-from byname.evidence.view import numbers
+from byname.evidence.profiles import Profiles, Vocabularies
 from byname.files import PathLike
 from byname.nets import Lexicon
 from byname.nets.model import FIELDS
-from byname.nets.population import Tally
+from byname.nets.population import Sample
 from byname.nets.prepared import Arrays, checksum, sources_checksum
 from byname.records import Records
-from byname.searching.batches import in_batches
-from byname.searching.cards import Cards, cards_of, joined_cards
+from byname.searching.batches import Batch, joined, read_batches, renumber
+from byname.searching.cards import Cards
 from byname.searching.first_format import first_format_profiles
 from byname.searching.postings import Postings
 from byname.searching.sources import Source
@@ -46,14 +43,6 @@ def derivation() -> int:
     return checksum("nets/spelling.npz", "nets/*.tsv", start=sources_checksum() ^ _DERIVATION)
 
 
-class Batch(NamedTuple):
-    """Some records as an index holds them."""
-
-    vocabularies: Vocabularies
-    profiles: Profiles
-    cards: Arrays
-
-
 class Indexed(NamedTuple):
     source: Source
     batch: Batch
@@ -66,45 +55,6 @@ class Fresh(NamedTuple):
     @classmethod
     def of(cls, records: Records) -> "Fresh":
         return cls(Source.of(records.mentions["source"][records.chosen[0]], len(records)), records)
-
-
-def _read(records: Records) -> Batch:
-    profiles, vocabularies = collections.Source.of(records, searching=True)
-    return Batch(vocabularies, profiles, cards_of(records.people))
-
-
-def _renumber(batches: list[Batch], vocabularies: Vocabularies) -> list[Counted]:
-    """Put the batches into the numbers of these vocabularies, and count what each holds."""
-    moved: list[dict[str, Ids]] = [{} for _ in batches]
-    for name, words in vocabularies.items():
-        each = [batch.vocabularies.get(name, words.clear()) for batch in batches]
-        new = np.split(numbers(pl.concat(each), words), np.cumsum(list(map(len, each))))
-        for own, part in zip(moved, new, strict=False):
-            own[name] = part
-
-    def of_batch(at: int) -> Counted:
-        profiles = batches[at].profiles.with_numbers(moved[at])
-        batches[at] = Batch(vocabularies, profiles, batches[at].cards)
-        return tally_of(profiles, np.ones(profiles.size), searching=True)
-
-    return on_all_cores(of_batch, range(len(batches)))
-
-
-def _joined(batches: list[Batch]) -> Batch:
-    """It empties the list, and frees each field before it joins the next, so that few are held twice."""
-    if len(batches) == 1:
-        return batches.pop()
-    vocabularies, cards = batches[0].vocabularies, joined_cards([batch.cards for batch in batches])
-    each = [(batch.profiles.size, batch.profiles.values | batch.profiles.traits) for batch in batches]
-    batches.clear()
-    total, whole = sum(size for size, _ in each), Fields()
-    for name in dict.fromkeys(name for _, fields in each for name in fields):
-        release_memory(total)
-        one = Profiles.concat(
-            [Profiles.of(size, {name: fields.pop(name)} if name in fields else {}) for size, fields in each]
-        )
-        whole |= one.values | one.traits
-    return Batch(vocabularies, Profiles.of(total, whole), cards)
 
 
 def _bytes_of(words: pl.Series) -> Ids:
@@ -157,13 +107,11 @@ class Contents:
 
     @classmethod
     def of(cls, parts: Sequence[Fresh | Indexed], model: PathLike | None) -> Self:
-        read = [
-            in_batches(_read, part.records) if isinstance(part, Fresh) else [part.batch] for part in parts
-        ]
+        read = [read_batches(part.records) if isinstance(part, Fresh) else [part.batch] for part in parts]
         vocabularies = united([batch.vocabularies for batches in read for batch in batches])
-        tally = add_tallies([tally for batches in read for tally in _renumber(batches, vocabularies)])
-        collection, joined = side_by_side(
-            lambda: Collection.of(vocabularies, [tally], model), lambda: list(map(_joined, read))
+        tally = add_tallies([tally for batches in read for tally in renumber(batches, vocabularies)])
+        collection, whole_parts = side_by_side(
+            lambda: Collection.of(vocabularies, [tally], model), lambda: list(map(joined, read))
         )
         for lexicon in collection.lexicons.values():
             lexicon.terms.count_abbreviations_in_full()
@@ -171,7 +119,7 @@ class Contents:
         def posted() -> tuple[Profiles, Postings]:
             swapped = [
                 with_swaps(own.profiles, collection.lexicons) if isinstance(part, Fresh) else own.profiles
-                for part, own in zip(parts, joined, strict=True)
+                for part, own in zip(parts, whole_parts, strict=True)
             ]
             whole = Profiles.concat(swapped)
             return whole, Postings.of(whole, *(collection.lexicons[field].terms.initial for field in FIELDS))
@@ -181,7 +129,9 @@ class Contents:
         )
         profiles, postings = found
         sources = [part.source for part in parts]
-        return cls(sources, profiles, Cards(sources, [own.cards for own in joined]), collection, postings)
+        return cls(
+            sources, profiles, Cards(sources, [own.cards for own in whole_parts]), collection, postings
+        )
 
     def parts(self) -> list[Indexed]:
         return _parts(self.sources, self.collection.vocabularies, self.profiles, self.cards.each)
@@ -193,7 +143,7 @@ class Contents:
             "sources": [source._asdict() for source in self.sources],
             "profiles": described,
             "derivation": derivation(),
-            "pieces": {field: lexicon.tally.pieces for field, lexicon in self.lexicons.items()},
+            "pieces": {field: lexicon.sample.pieces for field, lexicon in self.lexicons.items()},
         }
         groups = {
             "profiles": profiles,
@@ -222,7 +172,7 @@ class Contents:
         if facts["derivation"] != derivation():
             return cls.of(_parts(sources, vocabularies, profiles, cards), model)
         lexicons = {
-            field: Lexicon.from_arrays(_under(arrays, f"lexicon.{field}."), field, Tally(pieces), model)
+            field: Lexicon.from_arrays(_under(arrays, f"lexicon.{field}."), field, Sample(pieces), model)
             for field, pieces in facts["pieces"].items()
         }
         tally = {

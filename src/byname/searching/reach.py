@@ -41,6 +41,10 @@ class Net(NamedTuple):
         )
         return cls(terms, found, pack(found.query, found.name), weight, kind)
 
+    def span(self, term: int) -> slice:
+        """Where one piece's neighbours are among those `found`."""
+        return slice(*self.found.query.searchsorted([term, term + 1]).tolist())
+
     def weigher(self, a: Ids, b: Ids) -> tuple[Floats, Kinds]:
         place = find(self.pairs, pack(a, b))
         return self.weight[place], self.kind[place]

@@ -10,9 +10,10 @@ from byname.catalog.shipped import LATIN
 from byname.errors import BynameError
 from byname.names.normalize import fold_column
 from byname.nets.model import FIELDS
-from byname.nets.pieces import compare_pieces, likelier_field, piece_texts, variants
+from byname.nets.pieces import compare_pieces, likelier_field, variants
 from byname.nets.population import is_wild
 from byname.nets.weights import PLAUSIBLE
+from byname.nets.written import piece_texts
 from byname.searching import Index
 from byname.web.workspace import Workspace
 
