@@ -2,7 +2,8 @@
 
 python bench/search.py [--quick]
 
-A process compiles its kernels after a few hundred searches, so the whole query is timed in both states.
+A process compiles its kernels after some hundreds of searches, and remembers the variants of the names that it has
+been asked. So the whole query is timed in three states: as a script starts, compiled, and as a server goes on.
 """
 
 import os
@@ -24,7 +25,7 @@ from synthetic import population, recorded
 import byname
 from byname.searching.postings import Variants
 
-TOP, QUERIES, VARIANTS = 20, 300, 10
+TOP, QUERIES, VARIANTS, EARLIER = 20, 300, 10, 2000
 
 
 def first_pieces(records):
@@ -114,7 +115,7 @@ def lookups(index, base, names):
         return milliseconds(in_ours, ours), milliseconds(in_sqlite, theirs)
 
 
-def whole_queries(path, peer, names):
+def whole_queries(path, peer, names, earlier):
     """Each gives the stored fields of its best records. tantivy reaches two edits in either name."""
     searcher = peer.searcher()
 
@@ -130,10 +131,16 @@ def whole_queries(path, peer, names):
         ]
 
     typed, ours = [f"{given} {surname}" for given, surname in names], {}
-    for label, setting in (("whole, not yet compiled", "never"), ("whole", "always")):
+    for label, setting, before in (
+        ("whole, not yet compiled", "never", []),
+        ("whole", "always", []),
+        (f"whole, after {len(earlier):,} others", "always", earlier),
+    ):
         with mock.patch.dict(os.environ, BYNAME_COMPILE=setting):
             # Opened anew, it remembers no variants.
             index = byname.Index.open(path)
+            for name in before:
+                index.search(" ".join(name))
             ours[label] = milliseconds(index.search, [(name,) for name in typed])
     with mock.patch.dict(os.environ, BYNAME_COMPILE="always"):
         ours["whole, in bulk"] = 1000 * best_of(1, index.search, typed, top=TOP)[1] / len(typed)
@@ -169,7 +176,8 @@ def measure(size, folder):
     for kind, names in kinds.items():
         ours, theirs = lookups(index, base, names)
         row("variants given", kind, f"{ours:.3f}", "SQLite", f"{theirs:.3f}", f"{theirs / ours:.1f}x")
-        each, theirs = whole_queries(folder / "ours.idx", tantivy.Index.open(str(folder / "tantivy")), names)
+        peer, earlier = tantivy.Index.open(str(folder / "tantivy")), again.slice(QUERIES, EARLIER).rows()
+        each, theirs = whole_queries(folder / "ours.idx", peer, names, earlier)
         for label, ours in each.items():
             row(label, kind, f"{ours:.2f}", "tantivy", f"{theirs:.2f}", f"{theirs / ours:.1f}x")
 

@@ -51,8 +51,10 @@ def united(vocabularies: Sequence[Vocabularies]) -> dict[str, pl.Series]:
     """Vocabularies that hold the words of all of these."""
     names = dict.fromkeys([*FIELDS, *(name for each in vocabularies for name in each)])
     nothing = pl.Series("word", dtype=pl.String)
-    words = {name: pl.concat([each.get(name, nothing) for each in vocabularies]).unique() for name in names}
-    return {name: own.sort() for name, own in (words | with_misplaced(words)).items()}
+    words = {
+        name: pl.concat([each.get(name, nothing) for each in vocabularies]).unique().sort() for name in names
+    }
+    return words | with_misplaced(words)
 
 
 def people_weights(fingerprints: Hashes) -> Floats:

@@ -85,13 +85,13 @@ def forms_of(pieces: Pieces, size: int, field: str, *, people: bool) -> Values:
 
 
 def with_misplaced(vocabularies: Vocabularies) -> dict[str, pl.Series]:
-    """Each field's names, with those of the other field that are far commoner in this one."""
+    """Each field's sorted names, with those of the other field that are far commoner in this one."""
     widened = {}
     for field, other in zip(FIELDS, FIELDS[::-1], strict=True):
         here, there = (shipped_shares(vocabularies[other], name)[0] for name in (field, other))
-        widened[field] = pl.concat(
-            [vocabularies[field], vocabularies[other].filter(here > MISPLACED * there)]
-        ).unique()
+        misplaced = vocabularies[other].filter(here > MISPLACED * there)
+        both = vocabularies[field].to_frame("word").merge_sorted(misplaced.to_frame("word"), "word")
+        widened[field] = both["word"].set_sorted().unique(maintain_order=True)
     return widened
 
 

@@ -98,7 +98,11 @@ class Values:
 
     def first(self, part: int = 0) -> Ids:
         """That part of each profile's first value; -1 where it has none."""
-        return np.where(np.diff(self.start) > 0, np.append(self.parts[part], -1)[self.start[:-1]], -1)
+        if not len(self):
+            return np.full(len(self.start) - 1, -1, np.int32)
+        first = self.parts[part].take(self.start[:-1], mode="clip")
+        np.copyto(first, -1, where=self.start[1:] == self.start[:-1])
+        return first
 
     def take(self, rows: Ids) -> "Values":
         counts = self.counts(rows)
@@ -114,9 +118,17 @@ class Values:
         """With further values for the same profiles, after those that they have."""
         if not len(more) or not len(self):
             return self if len(self) else more
-        at = self.start.take(more.rows() + 1)
-        pairs = zip(self.arrays()[1:], more.arrays()[1:], strict=True)
-        return self._with(self.start + more.start, *(np.insert(own, at, added, -1) for own, added in pairs))
+        at, old = (
+            self.start.take(more.rows() + 1) + np.arange(len(more)),
+            np.ones(len(self) + len(more), bool),
+        )
+        old[at] = False
+        wider = [np.empty((*own.shape[:-1], len(old)), own.dtype) for own in self.arrays()[1:]]
+        for arrays in zip(wider, self.arrays()[1:], more.arrays()[1:], strict=True):
+            # Line by line is several times quicker than `np.insert`.
+            for line, own, added in zip(*np.atleast_2d(*arrays), strict=True):
+                line[old], line[at] = own, added
+        return self._with(self.start + more.start, *wider)
 
     def renumbered(self, numbers: Ids) -> "Values":
         """With each word's new number."""
