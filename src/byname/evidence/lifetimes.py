@@ -186,14 +186,14 @@ def _having(view: View, values: list[str]) -> Flags:
     return flags
 
 
-def tied(view: View, *relations: str) -> tuple[Ids, Ids]:
+def related(view: View, *relations: str) -> tuple[Ids, Ids]:
     """The mentions that have such a relative, and the relatives."""
     ties = view.records.ties.filter(pl.col("relation").is_in(relations))
     return ties["mention"].to_numpy(), ties["other"].to_numpy()
 
 
 def has_any(view: View, *relations: str) -> Flags:
-    return np.bincount(tied(view, *relations)[0], minlength=len(view.sexes)) > 0
+    return np.bincount(related(view, *relations)[0], minlength=len(view.sexes)) > 0
 
 
 def is_entry_of(view: View, *events: str) -> Flags:
@@ -258,7 +258,7 @@ def _relatives(view: View, lives: Lifetimes, births: Dates) -> None:
         ("mother", MOTHER, BEFORE_THE_RITE),
         ("parent", PARENT, BEFORE_BIRTH),
     ):
-        child, parent = tied(view, relation)
+        child, parent = related(view, relation)
         # A census calls stepchildren children, and so says less of their parents' ages.
         step = is_entry_of(view, "census").take(child)
         gaps += [
@@ -266,9 +266,9 @@ def _relatives(view: View, lives: Lifetimes, births: Dates) -> None:
             (parent[step], child[step], age._replace(least=-10, most=90)),
         ]
         np.maximum.at(lives.alive, parent[~step], born[child[~step]] - before)
-    one, other = tied(view, "spouse")
+    one, other = related(view, "spouse")
     husband = (sexes[one] == MAN) | (sexes[other] == WOMAN)
-    gaps += [(one[husband], other[husband], HUSBAND_OLDER), (*tied(view, "sibling"), SIBLING_OLDER)]
+    gaps += [(one[husband], other[husband], HUSBAND_OLDER), (*related(view, "sibling"), SIBLING_OLDER)]
     unknown = (sexes[one] < 0) & (sexes[other] < 0)
     gaps.append((one[unknown], other[unknown], SIBLING_OLDER))
     for _ in range(STEPS):

@@ -28,22 +28,22 @@ def by_sex(sexes: Ids) -> Ids:
     return np.select([sexes == MAN, sexes == WOMAN], [OWN, WOMANS], ANYONES).astype(np.uint8)
 
 
-def standings(view: View) -> Ids:
+def surname_tags(view: View) -> Ids:
     """Each record's tag."""
-    standing = by_sex(view.sexes.take(view.chosen))
+    record_tags = by_sex(view.sexes.take(view.chosen))
     if (event := view.column("event")).count():
         event, principal = event.cast(pl.String).fill_null(""), view.column("principal")
-        standing[(standing != OWN) & ((event == "marriage") & principal).to_numpy()] = BRIDES
-        standing[((event == "tree") | (event.is_in(["birth", "baptism"]) & principal)).to_numpy()] = OWN
+        record_tags[(record_tags != OWN) & ((event == "marriage") & principal).to_numpy()] = BRIDES
+        record_tags[((event == "tree") | (event.is_in(["birth", "baptism"]) & principal)).to_numpy()] = OWN
     facts = view.facts("status", "relationship")
-    standing[facts.filter(pl.col("value").is_in(["single", *_UNMARRIED]))["row"].to_numpy()] = OWN
-    return standing
+    record_tags[facts.filter(pl.col("value").is_in(["single", *_UNMARRIED]))["row"].to_numpy()] = OWN
+    return record_tags
 
 
-def own_and_married(forms: Values, standing: Ids) -> Fields:
+def own_and_married(forms: Values, record_tags: Ids) -> Fields:
     """The forms of people's surnames as two fields."""
     rows, married = forms.rows(), forms.tag == ROLES["married"]
-    tags = np.where(forms.tag == OWN, standing.take(rows), forms.tag)
+    tags = np.where(forms.tag == OWN, record_tags.take(rows), forms.tag)
     if not married.any():
         return {"surname": replace(forms, tag=tags)}
     # A stem follows the name that it is the stem of.

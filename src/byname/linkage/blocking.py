@@ -74,13 +74,14 @@ RULES = (
     Rule(("uid",), (), last_resort=True),
     Rule(("further column",), ("given initial", "surname initial")),
     # In registers a birth is known only roughly, and a person is named now with parents and now with a spouse.
-    *(
-        Rule((names, "given", "generation"), ("residence", *then), last_resort=not then)
-        for names in ("surname", "surname variant/surname", "surname/surname variant")
-        for then in ((), ("spouse given",), ("father given",))[: 3 if names == "surname" else 1]
-    ),
+    Rule(("surname", "given", "generation"), ("residence",), last_resort=True),
+    Rule(("surname", "given", "generation"), ("residence", "spouse given")),
+    Rule(("surname", "given", "generation"), ("residence", "father given")),
+    Rule(("surname variant/surname", "given", "generation"), ("residence",), last_resort=True),
+    Rule(("surname/surname variant", "given", "generation"), ("residence",), last_resort=True),
     # A child's or a wife's entry seldom has a residence of its own.
-    *(Rule(("surname", "given", "generation", f"{kin} given"), (), True) for kin in ("father", "spouse")),
+    Rule(("surname", "given", "generation", "father given"), (), last_resort=True),
+    Rule(("surname", "given", "generation", "spouse given"), (), last_resort=True),
 )
 
 Step = tuple[str, str]

@@ -17,11 +17,11 @@ from byname.arrays import (
     unpack,
 )
 from byname.evidence.values import mixed
-from byname.linkage.groups import Pairing, in_order
+from byname.linkage.groups import ScoredPairs, in_order
 from byname.linkage.rivals import odds_of
 
 # A group's pairs count as its options down to these log odds, and this many of them at the most.
-HOPEFUL_BITS, OPTIONS = -7.0, 5
+OPTION_BITS, OPTIONS = -7.0, 5
 # Its best option is looked into down to these.
 LIKELY_BITS = -4.0
 # Two groups that both resemble a third are rivals for it when their own log odds are below this, and something
@@ -31,10 +31,10 @@ UNLIKE_BITS = -6.0
 TIE_BITS = 0.1
 
 
-def _best_first(pairing: Pairing, numbers: Ids) -> tuple[Ids, Floats]:
+def _best_first(scored: ScoredPairs, numbers: Ids) -> tuple[Ids, Floats]:
     """The hopeful pairs and their log odds."""
-    hopeful = pairing.bits > HOPEFUL_BITS
-    pairs, bits = pairing.pairs[hopeful], pairing.bits[hopeful]
+    is_option = scored.bits > OPTION_BITS
+    pairs, bits = scored.pairs[is_option], scored.bits[is_option]
     # Equal pairs are taken in a scrambled order, or a thousand copies of one record would take a thousand rounds.
     in_whole = pack(*map(numbers.take, unpack(pairs)))
     scrambled = (mixed(in_whole.view(np.uint64)) >> np.uint64(33)).view(np.int64)
@@ -42,9 +42,9 @@ def _best_first(pairing: Pairing, numbers: Ids) -> tuple[Ids, Floats]:
     return pairs.take(falling), bits.take(falling)
 
 
-def _options(pairing: Pairing, numbers: Ids) -> tuple[Ids, Ids, Floats, Flags]:
+def _options(scored: ScoredPairs, numbers: Ids) -> tuple[Ids, Ids, Floats, Flags]:
     """Each group with each of its options, the best first; the log odds; and whether it is that one's option too."""
-    pairs, bits = _best_first(pairing, numbers)
+    pairs, bits = _best_first(scored, numbers)
     ends = np.concatenate([pack(side, np.arange(len(pairs))) for side in unpack(pairs)])
     ends.sort()
     leading = np.ones(len(ends), bool)
@@ -71,9 +71,9 @@ class Choices(NamedTuple):
     displacing: Ids
 
     @classmethod
-    def of(cls, pairing: Pairing, numbers: Ids) -> "Choices":
+    def of(cls, scored: ScoredPairs, numbers: Ids) -> "Choices":
         """Among groups that have these `numbers` in the whole pool, of which they may be only a part."""
-        group, option, bits, mutual = _options(pairing, numbers)
+        group, option, bits, mutual = _options(scored, numbers)
         counts: Ids = np.bincount(group, minlength=len(numbers))
         starts = np.cumsum(counts) - counts
 
@@ -98,11 +98,11 @@ class Choices(NamedTuple):
             displacing,
         )
 
-    def unlikeness(self, pairing: Pairing) -> Floats:
+    def unlikeness(self, scored: ScoredPairs) -> Floats:
         """For each other option, how surely it is not the same person as the group that it would displace."""
-        at = find(pairing.pairs, self.displacing)
-        clash = np.clip(1 - np.exp2(pairing.against.take(at) + 1), 0, 1)
-        return np.asarray(clash / (1 + odds_of(pairing.bits.take(at) - UNLIKE_BITS))).take(self.displacement)
+        at = find(scored.pairs, self.displacing)
+        clash = np.clip(1 - np.exp2(scored.against.take(at) + 1), 0, 1)
+        return np.asarray(clash / (1 + odds_of(scored.bits.take(at) - UNLIKE_BITS))).take(self.displacement)
 
     def rival_odds(self, unlike: Floats) -> Floats:
         """As [end, choice]: the odds of all rivals together."""

@@ -12,14 +12,16 @@ from byname.columns import library_of
 from byname.linkage import rivals
 from byname.linkage.decisions import Verdicts
 from byname.linkage.fitting import Labels
+from byname.linkage.group_scoring import GroupScorer
 from byname.linkage.groups import Groups, in_order
-from byname.linkage.growing import Growing, Judge, grow
-from byname.linkage.outcome import Linkage, Outcomes, Summary
+from byname.linkage.growing import Growing, grow
+from byname.linkage.observing import Progress, quietly
+from byname.linkage.outcome import Linkage, Outcomes
 from byname.linkage.parts import Parts, Whole, only
 from byname.linkage.pool import Pool
-from byname.linkage.pooled import Pooled, pool_of
+from byname.linkage.pooled import PooledRun, pooled_run
 from byname.linkage.resolver import Partition, Status, outcomes
-from byname.linkage.scoring import Progress, quietly
+from byname.linkage.summary import Summary
 from byname.linkage.tables import cluster_table
 from byname.records.own_columns import Keep, with_own_columns
 from byname.records.reading import each_source
@@ -56,16 +58,16 @@ def cluster_rows(pool: Pool, partition: Partition) -> pl.DataFrame:
     return pool.records.people.select("id", "source", *found, "name", "birth_year", "role")
 
 
-def single_records(pooled: Pooled, progress: Progress = quietly) -> Growing:
-    judge = Judge(pooled.evidence, pooled.scorer, pooled.contest)
-    return Growing.of(pooled, judge, Groups.of(pooled.pool.profiles, pooled.apart), progress)
+def single_records(pooled: PooledRun, progress: Progress = quietly) -> Growing:
+    group_scorer = GroupScorer(pooled.evidence, pooled.scorer, pooled.link_type)
+    return Growing.of(pooled, group_scorer, Groups.of(pooled.pool.profiles, pooled.apart), progress)
 
 
 def _lone_records(part: Growing) -> tuple[float, int]:
     """How many records are expected to have no duplicate, and how many there are."""
-    size, odds = len(part.groups), rivals.odds_of(part.pairing.bits)
-    company = sum(np.bincount(side, odds, size) for side in unpack(part.pairing.pairs))
-    return float(np.sum(1 / (1 + company))), size
+    size, odds = len(part.groups), rivals.odds_of(part.scored.bits)
+    duplicates_bonus = sum(np.bincount(side, odds, size) for side in unpack(part.scored.pairs))
+    return float(np.sum(1 / (1 + duplicates_bonus))), size
 
 
 def settle_duplicates(
@@ -76,27 +78,27 @@ def settle_duplicates(
     bits = float(-np.log2((lone + LONE_RECORDS) / (size + LONE_RECORDS)))
 
     def in_company(part: Growing) -> None:
-        part.judge = replace(part.judge, company=bits)
-        part.pairing = part.pairing._replace(bits=part.pairing.bits + np.float32(bits))
+        part.group_scorer = replace(part.group_scorer, duplicates_bonus=bits)
+        part.scored = part.scored._replace(bits=part.scored.bits + np.float32(bits))
 
     parts.update(in_company)
     return grow(parts, precision, progress)
 
 
 def _outcomes(single: Growing, verdicts: Verdicts, partition: Partition) -> Outcomes:
-    judge, records, pairing = single.judge, single.groups, single.pairing
+    group_scorer, records, scored = single.group_scorer, single.groups, single.scored
     # Every join and every decision shows as a pair, even one that was no candidate.
     joins = partition.joins()
     shown = distinct(np.r_[in_order(joins.a, joins.b), verdicts.decided()])
     unbarred = replace(records, apart=records.apart[:0])
-    pairing = pairing.adding(judge.weigh(unbarred, shown[find(pairing.pairs, shown) < 0]))
-    a, b = unpack(pairing.pairs)
-    labels = Labels(find(verdicts.same, pairing.pairs) >= 0, find(verdicts.different, pairing.pairs) >= 0)
-    probability, status = outcomes(partition, a, b, rivals.probability_of(pairing.bits), labels)
+    scored = scored.adding(group_scorer.weigh(unbarred, shown[find(scored.pairs, shown) < 0]))
+    a, b = unpack(scored.pairs)
+    labels = Labels(find(verdicts.same, scored.pairs) >= 0, find(verdicts.different, scored.pairs) >= 0)
+    probability, status = outcomes(partition, a, b, rivals.probability_of(scored.bits), labels)
     ruled_out = records.are_apart(a, b) & (status > Status.DECIDED_SAME) & ~labels.different
     status[ruled_out] = Status.RELATIVES
-    weight = np.maximum(pairing.bits - pairing.prior, -99)
-    return Outcomes(a, b, pairing.prior, weight, None, probability, status)
+    weight = np.maximum(scored.bits - scored.prior, -99)
+    return Outcomes(a, b, scored.prior, weight, None, probability, status)
 
 
 def find_duplicates(
@@ -112,7 +114,7 @@ def find_duplicates(
 ) -> Duplicates:
     """`dedupe`, with its pairs, their explanations, its summary and its model."""
     rivals.check_precision(precision)
-    pooled = pool_of(
+    pooled = pooled_run(
         sources, also=also, roles=roles, known=known, decisions=decisions, model=model, progress=progress
     )
     pool, single = pooled.pool, single_records(pooled, progress)

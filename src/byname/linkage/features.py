@@ -1,4 +1,4 @@
-"""What the networks of `context` are told of a pair of groups. None of it is particular to a language."""
+"""What the networks of `life_scoring` are told of a pair of groups. None of it is particular to a language."""
 
 from collections.abc import Iterator
 
@@ -10,9 +10,10 @@ from byname.evidence.name_levels import IN_LAW
 from byname.evidence.pairs import Pairs
 from byname.evidence.years import EPOCH
 from byname.linkage.choices import Choices
-from byname.linkage.groups import Pairing, in_order
+from byname.linkage.groups import ScoredPairs, in_order
 from byname.linkage.lives import PARTS, RELATIONS, Families
-from byname.linkage.scoring import Edges, Weighed
+from byname.linkage.observing import ObservedPairs
+from byname.linkage.scoring import Weighed
 
 # The terms that a network sees one by one, each as the sum of these comparisons. The rest are one more.
 TERMS = (
@@ -51,14 +52,14 @@ def _span(years: Floats) -> Iterator[Floats]:
     yield from (known, np.sign(years) * np.log1p(2 * np.abs(years)) / 2)
 
 
-def _of_terms(edges: Edges, weighed: Weighed, prior: Floats, rivals: float) -> Iterator[Floats]:
+def _of_terms(edges: ObservedPairs, weighed: Weighed, prior: Floats, rivals: float) -> Iterator[Floats]:
     nothing = np.zeros(len(prior), np.float32)
     terms = [sum((weighed.weights[key] for key in keys if key in weighed.weights), nothing) for keys in TERMS]
-    rest, whole = weighed.total + weighed.doubt - sum(terms), weighed.total + weighed.doubt - rivals
+    rest, whole = weighed.total + weighed.penalty - sum(terms), weighed.total + weighed.penalty - rivals
     # How rare a name is means more in a larger parish, so sums are given against the number of rivals.
     yield from map(
         _scaled,
-        (weighed.total + prior, whole, whole - sum(terms[_OF_RELATIVES]), prior + rivals, weighed.doubt),
+        (weighed.total + prior, whole, whole - sum(terms[_OF_RELATIVES]), prior + rivals, weighed.penalty),
     )
     yield _scaled(np.minimum(rest, 0))
     for term in terms:
@@ -103,7 +104,7 @@ def _of_times(pairs: Pairs, families: Families) -> Iterator[Floats | Flags]:
 
 
 def of_pairs(
-    pairs: Pairs, edges: Edges, weighed: Weighed, prior: Floats, families: Families, records: int
+    pairs: Pairs, edges: ObservedPairs, weighed: Weighed, prior: Floats, families: Families, records: int
 ) -> Floats:
     """As [feature, pair]. `pairs` are the `edges`, each with the group that is named first on its left."""
     with np.errstate(invalid="ignore"):
@@ -126,14 +127,14 @@ def of_rivals(choices: Choices, unlike: Floats) -> Floats:
     return np.array([_scaled(bits) * 2 for bits in every])
 
 
-def of_relatives(a: Ids, b: Ids, pairing: Pairing, families: Families) -> Floats:
+def of_relatives(a: Ids, b: Ids, scored: ScoredPairs, families: Families) -> Floats:
     """As [feature, pair]: the parts that the groups (a, b) play, and the odds of their relatives' pairs."""
     count, traits = len(a), families.groups.profiles.traits
     features = [np.log1p(traits[part].numbers.take(side)) for side in (a, b) for part in PARTS]
     for relation in RELATIONS:
         pair, x, y = families.facing(relation, a, b)
-        at = find(pairing.pairs, in_order(x, y))
-        if_two = np.where(at >= 0, np.clip(pairing.bits.take(at), _NO_PAIR, _SUREST_PAIR), _NO_PAIR)
+        at = find(scored.pairs, in_order(x, y))
+        if_two = np.where(at >= 0, np.clip(scored.bits.take(at), _NO_PAIR, _SUREST_PAIR), _NO_PAIR)
         bits = np.where(x == y, _ONE_PERSON, if_two)
         best = np.full(count, -np.inf)
         np.maximum.at(best, pair, bits)

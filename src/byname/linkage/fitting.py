@@ -11,12 +11,13 @@ from byname.arrays import Flags, Floats, sums
 from byname.evidence.collection import Collection
 from byname.evidence.levels import Comparison
 from byname.linkage import rivals
-from byname.linkage.contests import Contest
 from byname.linkage.equivalents import Votes, equivalents
+from byname.linkage.link_types import LinkType
 from byname.linkage.model import Model, shipped_model
+from byname.linkage.observing import ObservedPairs, Progress, quietly
 from byname.linkage.parts import Parts
 from byname.linkage.relatives import KINSHIPS
-from byname.linkage.scoring import Edges, Progress, Scorer, quietly
+from byname.linkage.scoring import Scorer
 
 # The numbers that fitting starts from count as this many matched pairs, so that 20 records are as safe as 20 million.
 PRIOR_PAIRS = 60
@@ -44,7 +45,7 @@ class Fit(NamedTuple):
     scorer: Scorer
     # For each edge: its weight, what the other edges have added to that, and its probability.
     weight: Floats
-    context: Floats | None
+    households: Floats | None
     probability: Floats
     impossible: Flags
 
@@ -77,34 +78,34 @@ class Expected(NamedTuple):
 class Fitting:
     """One part's edges in the course of fitting."""
 
-    edges: Edges
+    edges: ObservedPairs
     collection: Collection
-    contest: Contest
+    link_type: LinkType
     labels: Labels
     # As of the round before.
     probability: Floats | float = 0.0
 
     def expect(self, now: Round) -> None:
         """Leaves what is `expected`, or in the last round the `fit`."""
-        (a, b, observed), contest, labels = self.edges, self.contest, self.labels
+        (a, b, observed), link_type, labels = self.edges, self.link_type, self.labels
         if now.matches is not None:
-            contest.count(now.matches)
-        scorer, prior = Scorer(now.model, self.collection, contest.field_size), contest.prior(a, b)
+            link_type.count(now.matches)
+        scorer, prior = Scorer(now.model, self.collection, link_type.population), link_type.prior(a, b)
         weighed, before = scorer.weigh_all(observed, prior), np.broadcast_to(self.probability, len(a))
-        context = contest.context(a, b, before) if now.settled else None
-        weight = weighed.total if context is None else weighed.total + context
+        households = link_type.households(a, b, before) if now.settled else None
+        weight = weighed.total if households is None else weighed.total + households
         bits = np.minimum(weight + prior, rivals.MOST_BITS - 12)
         bits[weighed.impossible | labels.different], bits[labels.same] = NEVER, rivals.MOST_BITS
-        self.probability = probability = contest.probabilities(a, b, bits, last=now.last)
+        self.probability = probability = link_type.probabilities(a, b, bits, last=now.last)
         probability[weighed.impossible | labels.different], probability[labels.same] = 0, 1
         if now.last:
-            self.fit = Fit(scorer, weight, context, probability, weighed.impossible)
+            self.fit = Fit(scorer, weight, households, probability, weighed.impossible)
             return
-        moved, matches = np.abs(probability - before).sum(), contest.matches(a, b, probability)
-        relatives = weighed.kin @ ((1 - probability) / (1 + weighed.kin.sum(0)))
+        moved, matches = np.abs(probability - before).sum(), link_type.matches(a, b, probability)
+        relatives = weighed.relative_odds @ ((1 - probability) / (1 + weighed.relative_odds.sum(0)))
         self.expected = expected = Expected(moved, probability.sum(), matches, relatives, {}, {}, {})
         likely = np.flatnonzero(probability > NEGLIGIBLE)
-        votes, probability = contest.votes(a, b, probability).take(likely), probability.take(likely)
+        votes, probability = link_type.votes(a, b, probability).take(likely), probability.take(likely)
         for key, seen in self.edges.take(likely).observed.items():
             expected.comparisons[key] = seen.comparison
             expected.levels[key] = sums(seen.level, probability, len(seen.comparison.m))
@@ -127,19 +128,19 @@ def _m_from(
     return fitted
 
 
-def _relatives_from(parts: Sequence[Expected], seekers: float, start: Model) -> dict[str, float]:
+def _relatives_from(parts: Sequence[Expected], records_seen: float, start: Model) -> dict[str, float]:
     found = sum((part.relatives for part in parts), np.zeros(len(KINSHIPS)))
     return {
         who.value: min(
             float(count / kind.seen + PRIOR_PAIRS * start.relatives.get(who.value, kind.usual))
-            / float(seekers + PRIOR_PAIRS),
+            / float(records_seen + PRIOR_PAIRS),
             kind.most,
         )
         for (who, kind), count in zip(KINSHIPS.items(), found, strict=True)
     }
 
 
-def _maximized(parts: Sequence[Expected], collection: Collection, seekers: float, start: Model) -> Model:
+def _maximized(parts: Sequence[Expected], collection: Collection, records_seen: float, start: Model) -> Model:
     comparisons = {key: one for part in parts for key, one in part.comparisons.items()}
     learned = {
         key: equivalents(comparison, votes, collection)
@@ -149,7 +150,7 @@ def _maximized(parts: Sequence[Expected], collection: Collection, seekers: float
     return replace(
         start,
         m={**start.m, **_m_from(comparisons, parts, start)},
-        relatives=_relatives_from(parts, seekers, start),
+        relatives=_relatives_from(parts, records_seen, start),
         equivalents={key: listed for key, listed in learned.items() if listed},
     )
 
@@ -166,7 +167,9 @@ def fit(
 
     A `given` model stays as it is. Only the share of records that have a match is then fitted.
     """
-    edges, seekers = zip(*parts.ask(lambda part: (len(part.edges.a), part.contest.seekers)), strict=True)
+    edges, records_seen = zip(
+        *parts.ask(lambda part: (len(part.edges.a), part.link_type.records_seen)), strict=True
+    )
     start = start or shipped_model()
     model, matches, moved, settled, converged = given or start, None, np.inf, 0, False
     for done in range(1, MOST_ROUNDS + 1):
@@ -182,6 +185,6 @@ def fit(
         # What the first settled round learns shows only in the next.
         converged = bool(moved < TOLERANCE and settled > 1)
         if given is None:
-            model = _maximized(expected, collection, seekers[0], start)
+            model = _maximized(expected, collection, records_seen[0], start)
             model = replace(model, rounds=done + 1, converged=converged)
     return model

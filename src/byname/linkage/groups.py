@@ -65,7 +65,7 @@ class Groups:
         return find(self.apart, in_order(a, b)) >= 0
 
 
-class Pairing(NamedTuple):
+class ScoredPairs(NamedTuple):
     """Sorted, packed pairs of groups."""
 
     pairs: Ids
@@ -75,14 +75,14 @@ class Pairing(NamedTuple):
     bits: Floats
     against: Floats
 
-    def take(self, kept: Ids | Flags) -> "Pairing":
-        return Pairing._make(array[kept] for array in self)
+    def take(self, kept: Ids | Flags) -> "ScoredPairs":
+        return ScoredPairs._make(array[kept] for array in self)
 
-    def adding(self, more: "Pairing") -> "Pairing":
+    def adding(self, more: "ScoredPairs") -> "ScoredPairs":
         at = self.pairs.searchsorted(more.pairs)
-        return Pairing(*(np.insert(own, at, added) for own, added in zip(self, more, strict=True)))
+        return ScoredPairs(*(np.insert(own, at, added) for own, added in zip(self, more, strict=True)))
 
-    def between(self, new: Ids) -> "Pairing":
+    def between(self, new: Ids) -> "ScoredPairs":
         """For the `new` groups: the best of the pairs that each is made of, which need weighing again."""
         pairs = np.empty_like(self.pairs)
         for first in range(0, len(pairs), SLAB):
@@ -90,6 +90,6 @@ class Pairing(NamedTuple):
             pairs[first : first + SLAB] = np.where(x == y, -1, in_order(x, y))
         order = np.argsort(pairs)[np.count_nonzero(pairs < 0) :]
         starts = run_starts(pairs := pairs.take(order))
-        return Pairing(
+        return ScoredPairs(
             pairs.take(starts), *(np.maximum.reduceat(own.take(order), starts) for own in self[1:])
         )

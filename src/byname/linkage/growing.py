@@ -2,20 +2,17 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
-from byname.arrays import Flags, Floats, Ids, find, unpack
-from byname.evidence.comparisons.life import fit_one_life
-from byname.evidence.pairs import Evidence, Pairs
+from byname.arrays import Floats, Ids, find, unpack
 from byname.linkage.choices import Choices
-from byname.linkage.contests import OnePool
-from byname.linkage.groups import SLAB, Groups, Pairing, connected, counted_from_zero
+from byname.linkage.group_scoring import HOPELESS_BITS, GroupScorer
+from byname.linkage.groups import Groups, ScoredPairs, connected, counted_from_zero
+from byname.linkage.observing import Progress, quietly
 from byname.linkage.parts import Parts
-from byname.linkage.pooled import Pooled
+from byname.linkage.pooled import PooledRun
 from byname.linkage.resolver import Joins, Partition, Proposal, cut, resolve
-from byname.linkage.scoring import Edges, Progress, Scorer, Weighed, in_batches, quietly
 
 # Groups join only where that is likelier than not.
 LEAST = 0.5
@@ -23,79 +20,6 @@ LEAST = 0.5
 # add to the profiles can bear on the rest. Near `LEAST` they are all made.
 SURE, LIKELIER_PART, NEAR_LEAST = 0.97, 0.6, 0.62
 MOST_ROUNDS = 60
-# A pair of groups is forgotten below these log odds. No record that joins them will make up for so much.
-HOPELESS_BITS = -11.0
-# What speaks against a pair that cannot be one person.
-BARRED_BITS = -100.0
-
-
-class Growth(NamedTuple):
-    """How a pair of groups differs from a pair of records. These are fitted."""
-
-    # The odds grow with this power of the larger group's size, and of the smaller one's.
-    larger: float = 0.5
-    smaller: float = 0.0
-    # A contradiction counts this power of the number of records that repeat it.
-    repetition: float = 0.5
-
-
-@dataclass
-class Judge:
-    """Weighs pairs of groups. Constraints of its own and further evidence are added by a subclass."""
-
-    evidence: Evidence
-    scorer: Scorer
-    contest: OnePool
-    # What it says for a join that few of these records are without one, in bits.
-    company: float = 0.0
-
-    def barred(self, groups: Groups, a: Ids, b: Ids) -> Flags:
-        return groups.are_apart(a, b)
-
-    def bits(self, groups: Groups, edges: Edges, weighed: Weighed, prior: Floats) -> Floats:
-        growth = Growth(**self.scorer.model.growth)
-        sizes = groups.sizes.take(edges.a), groups.sizes.take(edges.b)
-        larger, smaller = np.maximum(*sizes), np.minimum(*sizes)
-        grown = growth.larger * np.log2(larger) + growth.smaller * np.log2(smaller) + self.company / smaller
-        return np.asarray(weighed.total + prior + grown)
-
-    def probabilities(self, groups: Groups, pairing: Pairing, choices: Choices, unlike: Floats) -> Floats:
-        return choices.probabilities(unlike)
-
-    def affected(self, groups: Groups, grown: Flags, a: Ids, b: Ids) -> Flags:
-        """Which pairs must be weighed again, now that some groups have `grown`."""
-        return np.asarray(grown.take(a) | grown.take(b))
-
-    def suggested(self, groups: Groups, grown: Flags) -> Ids:
-        """The sorted, packed pairs that become candidates, now that some groups have `grown`. All are `affected`."""
-        return np.zeros(0, np.int64)
-
-    def weigh(self, groups: Groups, pairs: Ids, prior: Floats | None = None) -> Pairing:
-        a, b = unpack(pairs)
-        prior = self.contest.prior(groups.firsts.take(a), groups.firsts.take(b)) if prior is None else prior
-        bits, against = np.full(len(a), -np.inf, np.float32), np.full(len(a), BARRED_BITS, np.float32)
-        evidence = self.evidence.between(groups.profiles, groups.profiles)
-
-        def of_batch(part: slice) -> None:
-            x, y = a[part], b[part]
-            at = part.start + np.flatnonzero(fit_one_life(Pairs(evidence, x, y)) & ~self.barred(groups, x, y))
-            edges = Edges(a[at], b[at], evidence.observe(a[at], b[at]))
-            weighed = self.scorer.weigh(edges.observed, prior[at])
-            bits[at] = np.where(weighed.impossible, -np.inf, self.bits(groups, edges, weighed, prior[at]))
-            against[at] = np.where(weighed.impossible, BARRED_BITS, weighed.against())
-
-        if len(a):
-            in_batches(of_batch, len(a))
-        return Pairing(pairs, prior, bits, against)
-
-    def hopeful(self, groups: Groups, pairs: Ids, progress: Progress = quietly) -> Pairing:
-        """Those of the candidate `pairs` that are not hopeless. Only a slab of the others is held at a time."""
-        slabs = []
-        for first in range(0, max(len(pairs), 1), SLAB):
-            progress(f"Weighing {len(pairs):,} pairs: {first / max(len(pairs), 1):.0%}")
-            pairing = self.weigh(groups, pairs[first : first + SLAB])
-            slabs.append(pairing.take(pairing.bits > HOPELESS_BITS))
-        return Pairing(*map(np.concatenate, zip(*slabs, strict=True)))
 
 
 def threshold(probability: Floats) -> float:
@@ -107,31 +31,33 @@ def threshold(probability: Floats) -> float:
     return cut if cut > NEAR_LEAST and len(doubtful) > 1 else float(doubtful.min())
 
 
-def regrouped(judge: Judge, groups: Groups, pairing: Pairing, a: Ids, b: Ids) -> tuple[Groups, Pairing]:
+def regrouped(
+    group_scorer: GroupScorer, groups: Groups, scored: ScoredPairs, a: Ids, b: Ids
+) -> tuple[Groups, ScoredPairs]:
     """After the groups (a, b) have joined."""
     new = counted_from_zero(connected(a, b, len(groups)))
     grown = np.bincount(new) > 1
     # A hopeless pair that stays as it is would only be asked for again, as a rival's.
-    kept = pairing.bits > HOPELESS_BITS
-    kept[~kept] = ~np.logical_or(*(grown.take(new.take(side)) for side in unpack(pairing.pairs[~kept])))
-    pairing, groups = pairing.take(kept).between(new), groups.merged(new)
-    if len(more := judge.suggested(groups, grown)):
-        more = more[find(pairing.pairs, more) < 0]
-        prior = judge.contest.prior(*(groups.firsts.take(side) for side in unpack(more)))
-        pairing = pairing.adding(Pairing(more, prior, prior, prior))
-    stale = np.flatnonzero(judge.affected(groups, grown, *unpack(pairing.pairs)))
-    fresh = judge.weigh(groups, pairing.pairs[stale], pairing.prior[stale])
-    pairing.bits[stale], pairing.against[stale] = fresh.bits, fresh.against
-    return groups, pairing
+    kept = scored.bits > HOPELESS_BITS
+    kept[~kept] = ~np.logical_or(*(grown.take(new.take(side)) for side in unpack(scored.pairs[~kept])))
+    scored, groups = scored.take(kept).between(new), groups.merged(new)
+    if len(more := group_scorer.suggested(groups, grown)):
+        more = more[find(scored.pairs, more) < 0]
+        prior = group_scorer.link_type.prior(*(groups.firsts.take(side) for side in unpack(more)))
+        scored = scored.adding(ScoredPairs(more, prior, prior, prior))
+    stale = np.flatnonzero(group_scorer.affected(groups, grown, *unpack(scored.pairs)))
+    fresh = group_scorer.weigh(groups, scored.pairs[stale], scored.prior[stale])
+    scored.bits[stale], scored.against[stale] = fresh.bits, fresh.against
+    return groups, scored
 
 
 @dataclass
 class Growing:
     """The records of a pool, or of one of its parts, in the groups that the rounds so far have made."""
 
-    judge: Judge
+    group_scorer: GroupScorer
     groups: Groups
-    pairing: Pairing
+    scored: ScoredPairs
     # Each group's number in the whole pool, by which ties are broken.
     numbers: Ids
     # Packed: the pairs that are known to be one person, and each record with each of its parents.
@@ -140,9 +66,11 @@ class Growing:
     rounds: tuple[Joins, ...] = ()
 
     @classmethod
-    def of(cls, pooled: Pooled, judge: Judge, records: Groups, progress: Progress = quietly) -> "Growing":
-        pairing = judge.hopeful(records, pooled.pairs, progress)
-        return cls(judge, records, pairing, pooled.places, pooled.verdicts.same, pooled.parents)
+    def of(
+        cls, pooled: PooledRun, group_scorer: GroupScorer, records: Groups, progress: Progress = quietly
+    ) -> "Growing":
+        scored = group_scorer.without_hopeless(records, pooled.pairs, progress)
+        return cls(group_scorer, records, scored, pooled.places, pooled.verdicts.same, pooled.parents)
 
     def _joining(self, least: float) -> Joins:
         """The groups that join at this `threshold`. Before any choice is made, those that are known to."""
@@ -166,18 +94,18 @@ class Growing:
             del self.choices, self.unlike
         self.rounds += (Joins(firsts.take(a), firsts.take(b), probability),)
         if len(absorbed):
-            self.groups, self.pairing = regrouped(self.judge, self.groups, self.pairing, a, b)
+            self.groups, self.scored = regrouped(self.group_scorer, self.groups, self.scored, a, b)
             staying = self.numbers[firsts.searchsorted(self.groups.firsts)]
             self.numbers = staying - absorbed.searchsorted(staying)
         self._choose()
 
     def _choose(self) -> None:
         """Each group's best other group, compared with its rivals."""
-        self.choices = choices = Choices.of(self.pairing, self.numbers)
-        unweighed = choices.displacing.compress(find(self.pairing.pairs, choices.displacing) < 0)
-        self.pairing = self.pairing.adding(self.judge.weigh(self.groups, unweighed))
-        self.unlike = choices.unlikeness(self.pairing)
-        probability = self.judge.probabilities(self.groups, self.pairing, choices, self.unlike)
+        self.choices = choices = Choices.of(self.scored, self.numbers)
+        unweighed = choices.displacing.compress(find(self.scored.pairs, choices.displacing) < 0)
+        self.scored = self.scored.adding(self.group_scorer.weigh(self.groups, unweighed))
+        self.unlike = choices.unlikeness(self.scored)
+        probability = self.group_scorer.probabilities(self.groups, self.scored, choices, self.unlike)
         self.probability = np.where(
             choices.are_tied(self.unlike), np.minimum(probability, LEAST), probability
         )

@@ -13,16 +13,18 @@ from byname.evidence.collection import Collection, collect
 from byname.evidence.pairs import Evidence
 from byname.linkage import rivals
 from byname.linkage.blocking import candidate_pairs
-from byname.linkage.contests import TwoFiles
 from byname.linkage.decisions import Verdicts, verdicts_on
 from byname.linkage.fitting import Fitting, Labels, fit
+from byname.linkage.link_types import TwoFiles
 from byname.linkage.model import Model, Models
-from byname.linkage.outcome import Linkage, Outcomes, Summary
+from byname.linkage.observing import Progress, least_weight, observe_all, quietly
+from byname.linkage.outcome import Linkage, Outcomes
 from byname.linkage.parts import Parts, Whole, only
 from byname.linkage.pool import Pool, check_names, name_fields, read_side
 from byname.linkage.priors import Prior, strata
 from byname.linkage.resolver import Joins, Partition, Proposal, Status, cut, decided, resolve
-from byname.linkage.scoring import Progress, Scorer, least_weight, observe_all, prepared_tokenizer, quietly
+from byname.linkage.scoring import Scorer, prepared_tokenizer
+from byname.linkage.summary import Summary
 from byname.linkage.tables import LINK_COLUMNS, pair_table
 from byname.records.own_columns import Keep
 
@@ -52,9 +54,9 @@ class Proposed(NamedTuple):
     @classmethod
     def of(cls, fitting: Fitting) -> "Proposed":
         (a, b, _), labels, probability = fitting.edges, fitting.labels, fitting.fit.probability
-        contest = cast("TwoFiles", fitting.contest)
-        best, tied = _best_and_tied(a, b, probability, one_to_one=contest.one_to_one)
-        chosen, (ours, theirs) = best & ~tied & ~labels.different | labels.same, map(len, contest.strata)
+        link_type = cast("TwoFiles", fitting.link_type)
+        best, tied = _best_and_tied(a, b, probability, one_to_one=link_type.one_to_one)
+        chosen, (ours, theirs) = best & ~tied & ~labels.different | labels.same, map(len, link_type.strata)
         # The right file's records are numbered on from the left one's.
         joins, no_parents = Joins(a, b + ours, probability), np.zeros(0, np.int64)
         proposal = Proposal(
@@ -71,8 +73,8 @@ class Proposed(NamedTuple):
             Status.TOO_UNLIKELY,
         )
         probability, status = decided(fitted.probability, status, self.fitting.labels)
-        prior = self.fitting.contest.prior(a, b)
-        outcomes = Outcomes(a, b, prior, fitted.weight, fitted.context, probability, status)
+        prior = self.fitting.link_type.prior(a, b)
+        outcomes = Outcomes(a, b, prior, fitted.weight, fitted.households, probability, status)
         return Settled(fitted.scorer, outcomes, resolve(self.proposal, least))
 
 
@@ -98,15 +100,15 @@ def observed_links(
     """The candidate `pairs` that could be one person, and the decided ones. For `whole` see `TwoFiles`."""
     left, right = evidence.left.profiles, evidence.right.profiles
     homes = [side.values["household"].first() for side in (left, right) if "household" in side.values]
-    contest = TwoFiles(
+    link_type = TwoFiles(
         (strata(left), strata(right)), one_to_one, (homes[0], homes[1]) if homes[1:] else None, whole
     )
     if len(kept := verdicts.decided()):
         pairs = distinct(np.r_[pairs, kept])
-    floor = least_weight(int(max(counts.sum() for counts in contest.counted.records)))
+    floor = least_weight(int(max(counts.sum() for counts in link_type.counted.records)))
     edges = observe_all(evidence, *unpack(pairs), floor, find(kept, pairs) >= 0, progress)
     labels = Labels(edges.among(verdicts.same), edges.among(verdicts.different))
-    return Fitting(edges, evidence.right.collection, contest, labels)
+    return Fitting(edges, evidence.right.collection, link_type, labels)
 
 
 def settle_links(parts: Parts[Fitting], precision: float | None) -> Parts[Settled]:

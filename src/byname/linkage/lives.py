@@ -95,7 +95,7 @@ Ties = Mapping[str, tuple[Ids, Ids]]
 
 def ties_of(pool: Pool) -> Ties:
     """For each of the `RELATIONS`, the places of mentions and of their relatives."""
-    ties = {relation: pool.tied(relation) for relation in RELATIONS[:-1]}
+    ties = {relation: pool.related(relation) for relation in RELATIONS[:-1]}
     homes = pool.profiles.first("household")
     housed = np.flatnonzero((homes >= 0) & (np.bincount(homes + 1).take(homes + 1) <= LARGEST_HOUSEHOLD))
     a, b = (housed.take(side) for side in unpack(pairs_within(homes.take(housed))))

@@ -33,9 +33,9 @@ class Model:
     relatives: Mapping[str, float] = field(default_factory=dict)
     # For each comparison, the values that these files use for each other, and what such a pair weighs.
     equivalents: Mapping[str, Sequence[tuple[str, str, float]]] = field(default_factory=dict)
-    # The numbers of `growing.Growth`, by name.
+    # The numbers of `group_scoring.Growth`, by name.
     growth: Mapping[str, float] = field(default_factory=dict)
-    # The two networks of `context`, each a list of layers.
+    # The two networks of `life_scoring`, each a list of layers.
     networks: Mapping[str, Any] = field(default_factory=dict, repr=False)
     # The rounds that fitting took, and whether it had converged by then.
     rounds: int = 0

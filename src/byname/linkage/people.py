@@ -14,17 +14,19 @@ from byname.evidence.explain import Term, sentence, terms_column
 from byname.evidence.pairs import Evidence
 from byname.evidence.profiles import Profiles
 from byname.linkage import rivals
-from byname.linkage.context import LifeJudge
 from byname.linkage.groups import Groups
 from byname.linkage.growing import Growing, grow
+from byname.linkage.life_scoring import LifeScorer
 from byname.linkage.lives import ties_of, with_entries
 from byname.linkage.model import Model
-from byname.linkage.outcome import NEAR, Summary
+from byname.linkage.observing import Progress, quietly
+from byname.linkage.outcome import NEAR
 from byname.linkage.parts import Whole, only
 from byname.linkage.pool import Pool
-from byname.linkage.pooled import Pooled, pool_of
+from byname.linkage.pooled import PooledRun, pooled_run
 from byname.linkage.resolver import Partition
-from byname.linkage.scoring import Progress, Scorer, quietly
+from byname.linkage.scoring import Scorer
+from byname.linkage.summary import Summary
 from byname.records import Records
 
 # A mention is explained against this many of its person's others, and so many mentions at a time.
@@ -42,7 +44,7 @@ class People:
     summary: Summary
 
     @classmethod
-    def of(cls, pooled: Pooled, partition: Partition, candidates: int) -> "People":
+    def of(cls, pooled: PooledRun, partition: Partition, candidates: int) -> "People":
         summary = Summary.of(Whole(partition), (len(pooled.pool),), candidates, pooled.verdicts.notes)
         return cls(pooled.pool, pooled.evidence, pooled.scorer, partition, summary)
 
@@ -114,12 +116,12 @@ class People:
 
 
 def single_mentions(
-    pooled: Pooled, progress: Progress = quietly, judging: Callable[..., LifeJudge] = LifeJudge
+    pooled: PooledRun, progress: Progress = quietly, scorer_class: Callable[..., LifeScorer] = LifeScorer
 ) -> Growing:
-    judge = judging(pooled.evidence, pooled.scorer, pooled.contest, ties=ties_of(pooled.pool))
+    group_scorer = scorer_class(pooled.evidence, pooled.scorer, pooled.link_type, ties=ties_of(pooled.pool))
     mentions = Groups.of(with_entries(pooled.pool), pooled.apart)
-    judge.families(mentions)
-    return Growing.of(pooled, judge, mentions, progress)
+    group_scorer.families(mentions)
+    return Growing.of(pooled, group_scorer, mentions, progress)
 
 
 def find_people(
@@ -134,7 +136,7 @@ def find_people(
 ) -> People:
     """Every mention of the `sources`, in any role, given to a person. The options are those of `link`."""
     rivals.check_precision(precision)
-    pooled = pool_of(
+    pooled = pooled_run(
         sources, also=also, roles="all", known=known, decisions=decisions, model=model, progress=progress
     )
     whole, candidates = Whole(single_mentions(pooled, progress)), len(pooled.pairs)

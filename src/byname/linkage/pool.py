@@ -133,7 +133,7 @@ class Pool:
         a, b = self.places.take(a), other.places.take(b)
         return np.sort(pack(np.minimum(a, b), np.maximum(a, b)) if other is self else pack(a, b))
 
-    def tied(self, *relations: str) -> tuple[Ids, Ids]:
+    def related(self, *relations: str) -> tuple[Ids, Ids]:
         """The places of records that have such a relative among the chosen, and of the relatives."""
         ties = self.records.ties.filter(pl.col("relation").is_in(relations))
         place = np.full(self.records.mentions.height, -1)

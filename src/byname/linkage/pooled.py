@@ -12,14 +12,15 @@ from byname.evidence.collection import Collection, collect
 from byname.evidence.pairs import Evidence
 from byname.evidence.values import mixed
 from byname.linkage.blocking import candidate_pairs
-from byname.linkage.contests import OnePool
 from byname.linkage.decisions import Verdicts, verdicts_on
 from byname.linkage.fitting import Fitting, Labels, fit
 from byname.linkage.groups import in_order
+from byname.linkage.link_types import OnePool
 from byname.linkage.model import Model, Models, shipped_model
+from byname.linkage.observing import BATCH, ObservedPairs, Progress, observe_all, quietly
 from byname.linkage.parts import Whole
 from byname.linkage.pool import Pool, check_names, check_sources, name_fields, read_sides, sources_of
-from byname.linkage.scoring import BATCH, Edges, Progress, Scorer, observe_all, prepared_tokenizer, quietly
+from byname.linkage.scoring import Scorer, prepared_tokenizer
 from byname.records import Records
 
 # The model is fitted to a sample of about this many candidate pairs.
@@ -32,7 +33,7 @@ LEAST_MET = 0.05
 KIND_OF_ROLE = pl.col("role").cast(pl.String).str.replace_all(r"\d", "")
 
 
-class Pooled(NamedTuple):
+class PooledRun(NamedTuple):
     pool: Pool
     evidence: Evidence
     verdicts: Verdicts
@@ -41,7 +42,7 @@ class Pooled(NamedTuple):
     apart: Ids
     # Each record packed with each of its parents.
     parents: Ids
-    contest: OnePool
+    link_type: OnePool
     scorer: Scorer
     # Where the records stand in the whole pool, of which they may be only a part.
     places: Ids
@@ -53,13 +54,13 @@ class Pooled(NamedTuple):
         collection: Collection,
         verdicts: Verdicts,
         pairs: Ids,
-        contest: OnePool,
+        link_type: OnePool,
         model: Model,
-    ) -> "Pooled":
+    ) -> "PooledRun":
         evidence, parents = Evidence.within(collection, pool.profiles, pool.profiles), _parents_of(pool)
         apart = distinct(np.r_[_two_people(pool, parents), verdicts.different])
-        scorer = Scorer(model, collection, contest.field_size)
-        return cls(pool, evidence, verdicts, pairs, apart, parents, contest, scorer, np.arange(len(pool)))
+        scorer = Scorer(model, collection, link_type.population)
+        return cls(pool, evidence, verdicts, pairs, apart, parents, link_type, scorer, np.arange(len(pool)))
 
 
 def pairs_within(groups: Ids) -> Ids:
@@ -71,7 +72,7 @@ def pairs_within(groups: Ids) -> Ids:
 
 def _parents_of(pool: Pool) -> Ids:
     """Each record packed with each of its parents."""
-    return distinct(pack(*pool.tied("father", "mother", "parent")))
+    return distinct(pack(*pool.related("father", "mother", "parent")))
 
 
 def _two_people(pool: Pool, parents: Ids) -> Ids:
@@ -81,7 +82,7 @@ def _two_people(pool: Pool, parents: Ids) -> Ids:
     counts = child.searchsorted(parent, "right") - first
     pairs = [in_order(child, parent), in_order(np.repeat(child, counts), parent.take(spread(first, counts)))]
     pairs += [
-        in_order(*pool.tied("spouse")),
+        in_order(*pool.related("spouse")),
         pairs_within(pool.records.mentions["entry"].to_numpy().take(pool.mentions)),
     ]
     both = distinct(np.concatenate(pairs))
@@ -118,29 +119,29 @@ def fitted_pairs(candidates: Ids, verdicts: Verdicts, share: float) -> Ids:
     return distinct(np.r_[sampled(candidates, share), sampled(verdicts.decided(), max(share, 0.5))])
 
 
-def _namesakes_met(edges: Edges, collection: Collection, contest: OnePool) -> float:
+def _namesakes_met(edges: ObservedPairs, collection: Collection, link_type: OnePool) -> float:
     """Which part of the others of their surname the records have as candidates, and so of their relatives."""
     if (seen := edges.observed.get("surname")) is None or seen.left is None:
         return 1.0
     bearers = collection.counts("own surname").dense(len(collection.lexicons["surname"]))
     shared = bearers.take(seen.left[(seen.left == seen.right) & (seen.level > 0)])
-    met = (2 / (shared[shared > 1] - 1)).sum() / contest.sampled
+    met = (2 / (shared[shared > 1] - 1)).sum() / link_type.sampled
     return float(np.clip((met + 1) / (bearers[bearers > 1].sum() + 1), LEAST_MET, 1))
 
 
-def fitted(pooled: Pooled, pairs: Ids, given: Model | None, progress: Progress) -> Pooled:
+def fitted(pooled: PooledRun, pairs: Ids, given: Model | None, progress: Progress) -> PooledRun:
     """With the model that its `fitted_pairs` bear out, from its own on."""
-    collection, contest = pooled.scorer.collection, pooled.contest
+    collection, link_type = pooled.scorer.collection, pooled.link_type
     # Unlikely pairs are kept too: they show how many relatives there are.
     edges = observe_all(pooled.evidence, *unpack(pairs), -np.inf, np.ones(len(pairs), bool))
-    contest.seekers *= _namesakes_met(edges, collection, contest)
+    link_type.records_seen *= _namesakes_met(edges, collection, link_type)
     labels = Labels(edges.among(pooled.verdicts.same), edges.among(pooled.apart))
-    fitting = Fitting(edges, collection, contest, labels)
+    fitting = Fitting(edges, collection, link_type, labels)
     fit(Whole(fitting), collection, given=given, start=pooled.scorer.model, progress=progress)
     return pooled._replace(scorer=fitting.fit.scorer)
 
 
-def pool_of(
+def pooled_run(
     sources: Any,
     *,
     also: Sequence[str] = (),
@@ -150,7 +151,7 @@ def pool_of(
     model: Any = None,
     progress: Progress = quietly,
     start: Model | None = None,
-) -> Pooled:
+) -> PooledRun:
     files, models = read_sides(sources, roles), Models.of(model)
     check_sources([name for file in files for name in sources_of(file)])
     nameless = check_names([name_fields(file) for file in files], pooled=True)
@@ -169,6 +170,6 @@ def pool_of(
     progress("Finding candidates")
     pairs = _candidates(pool, collection)
     release_memory(len(pool))
-    contest = OnePool(pool.numbered("source", KIND_OF_ROLE), fitted_share(len(pairs)))
-    pooled = Pooled.of(pool, collection, verdicts, pairs, contest, start or shipped_model())
-    return fitted(pooled, fitted_pairs(pairs, verdicts, contest.sampled), models.linkage, progress)
+    link_type = OnePool(pool.numbered("source", KIND_OF_ROLE), fitted_share(len(pairs)))
+    pooled = PooledRun.of(pool, collection, verdicts, pairs, link_type, start or shipped_model())
+    return fitted(pooled, fitted_pairs(pairs, verdicts, link_type.sampled), models.linkage, progress)

@@ -11,8 +11,8 @@ from byname.columns import frame_in, frame_like, library_of
 from byname.errors import BynameError
 from byname.files import PathLike, file_name
 from byname.linkage import People, find_people
+from byname.linkage.observing import Progress, quietly
 from byname.linkage.pool import read_sides
-from byname.linkage.scoring import Progress, quietly
 from byname.reconstitution.ids import Earlier, read_earlier, tied_with
 from byname.reconstitution.outcome import Families
 from byname.reconstitution.summary import Summary

@@ -12,11 +12,11 @@ from byname.evidence.collection import collect
 from byname.evidence.levels import Comparison
 from byname.evidence.pairs import Evidence
 from byname.linkage.duplicates import settle_duplicates, single_records
-from byname.linkage.growing import Growth
+from byname.linkage.group_scoring import Growth
 from byname.linkage.model import Model
 from byname.linkage.parts import Whole, only
 from byname.linkage.pool import Pool
-from byname.linkage.pooled import fitted_share, pairs_within, pool_of, sampled
+from byname.linkage.pooled import fitted_share, pairs_within, pooled_run, sampled
 from byname.nets.model import FIELDS
 from byname.records import Records
 from byname.training import labelled
@@ -72,12 +72,12 @@ def pair_f1(found: Ids, people: Ids) -> float:
 
 def _scoring(one: Labelled, start: Model) -> Callable[[Mapping[str, float]], float]:
     """The pair F1 of `dedupe` for any numbers of `Growth`, on a set whose truth lists everyone."""
-    pooled = pool_of(one.files, start=start)
+    pooled = pooled_run(one.files, start=start)
     single, people = single_records(pooled), one.people(pooled.pool)
 
     def score(growth: Mapping[str, float]) -> float:
         scorer = replace(pooled.scorer, model=replace(pooled.scorer.model, growth=growth))
-        growing = replace(single, judge=replace(single.judge, scorer=scorer))
+        growing = replace(single, group_scorer=replace(single.group_scorer, scorer=scorer))
         return pair_f1(only(settle_duplicates(Whole(growing), None)).person, people)
 
     return score

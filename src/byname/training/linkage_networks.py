@@ -1,4 +1,4 @@
-"""Fitting the two networks of `linkage.context` to the pairs that the resolver really meets.
+"""Fitting the two networks of `linkage.life_scoring` to the pairs that the resolver really meets.
 
 Which groups are compared depends on the networks, so parishes are resolved, the networks fitted to all that was
 asked of them, and the parishes resolved again with those (Ross, Gordon and Bagnell's DAgger).
@@ -14,13 +14,13 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from byname.arrays import Floats, Ids, best_of_runs, pack, unpack
-from byname.linkage.context import LifeJudge
 from byname.linkage.groups import Groups
 from byname.linkage.growing import grow
+from byname.linkage.life_scoring import LifeScorer
 from byname.linkage.model import Model
 from byname.linkage.parts import Whole
 from byname.linkage.people import single_mentions
-from byname.linkage.pooled import Pooled, pool_of
+from byname.linkage.pooled import PooledRun, pooled_run
 from byname.training.labelled import Labelled
 
 # The networks fitted after each pass. The second reads the first one's odds, and so follows a pass behind.
@@ -52,7 +52,7 @@ def _leading_people(groups: Groups, people: Ids) -> Ids:
 
 
 @dataclass
-class _Watched(LifeJudge):
+class _Watched(LifeScorer):
     people: Ids = field(default_factory=lambda: np.zeros(0, int))
     asked: dict[str, list[Examples]] = field(default_factory=lambda: defaultdict(list))
 
@@ -91,13 +91,13 @@ def _fitted(examples: Examples, hidden: tuple[int, ...]) -> list[Any]:
     return [[array.round(3).tolist() for array in layer] for layer in layers]
 
 
-def _asked_of(pooled: Pooled, people: Ids, networks: dict[str, Any], times: int) -> dict[str, Examples]:
+def _asked_of(pooled: PooledRun, people: Ids, networks: dict[str, Any], times: int) -> dict[str, Examples]:
     """A sample of what the networks are asked while one parish is resolved."""
     scorer = replace(pooled.scorer, model=replace(pooled.scorer.model, networks=networks))
-    mentions = single_mentions(pooled._replace(scorer=scorer), judging=partial(_Watched, people=people))
+    mentions = single_mentions(pooled._replace(scorer=scorer), scorer_class=partial(_Watched, people=people))
     grow(Whole(mentions), None)
     found = {}
-    for name, parts in cast("_Watched", mentions.judge).asked.items():
+    for name, parts in cast("_Watched", mentions.group_scorer).asked.items():
         examples = Examples.concat(parts)
         # By content, as the threads ask in any order.
         key = examples.seen.astype(float) @ np.sqrt(np.arange(2, examples.seen.shape[1] + 2)) * 1000 % 1
@@ -109,7 +109,7 @@ def _asked_of(pooled: Pooled, people: Ids, networks: dict[str, Any], times: int)
 def fit_networks(real: Sequence[Labelled], simulated: Sequence[Labelled], start: Model) -> dict[str, Any]:
     sets = []
     for one, times in [*((one, REAL) for one in real), *((one, 1) for one in simulated)]:
-        pooled = pool_of(one.files, roles="all", start=start)
+        pooled = pooled_run(one.files, roles="all", start=start)
         sets.append((pooled, one.people(pooled.pool), times))
     networks: dict[str, Any] = {}
     examples: dict[str, list[Examples]] = defaultdict(list)

@@ -16,10 +16,10 @@ from byname.errors import BynameError
 from byname.linkage import rivals
 from byname.linkage.decisions import Verdicts, read_decisions, verdicts_among
 from byname.linkage.model import Model, Models
-from byname.linkage.outcome import Summary
+from byname.linkage.observing import Progress, quietly
 from byname.linkage.parts import Parts
 from byname.linkage.resolver import Partition
-from byname.linkage.scoring import Progress, quietly
+from byname.linkage.summary import Summary
 
 Result = TypeVar("Result")
 Made = TypeVar("Made")

@@ -17,18 +17,19 @@ from byname.adapters.spark.tables import Table, read
 from byname.arrays import Ids, distinct, unpack
 from byname.evidence.collection import Collection
 from byname.evidence.pairs import Evidence
-from byname.linkage.contests import OnePool
 from byname.linkage.decisions import Verdicts
 from byname.linkage.duplicates import cluster_rows, settle_duplicates, single_records
 from byname.linkage.fitting import Fitting, fit
+from byname.linkage.group_scoring import GroupScorer
 from byname.linkage.groups import Groups
-from byname.linkage.growing import Growing, Judge, grow
+from byname.linkage.growing import Growing, grow
+from byname.linkage.link_types import OnePool
 from byname.linkage.links import Settled, observed_links, settle_links
 from byname.linkage.model import Model, shipped_model
 from byname.linkage.parts import Parts
 from byname.linkage.people import People, single_mentions
 from byname.linkage.pool import check_sources
-from byname.linkage.pooled import Pooled, fitted, fitted_pairs, fitted_share
+from byname.linkage.pooled import PooledRun, fitted, fitted_pairs, fitted_share
 from byname.linkage.priors import Prior, count_strata, strata
 from byname.linkage.resolver import Partition
 from byname.linkage.scoring import Scorer
@@ -117,16 +118,18 @@ def _pool_job(sources: Sources, roles: Any, options: Options, *, lives: bool) ->
     return Job([tables], options, lives=lives)
 
 
-def _pooled(task: Task, collection: Collection, verdicts: Verdicts, whole: OnePool, model: Model) -> Pooled:
+def _pooled(
+    task: Task, collection: Collection, verdicts: Verdicts, whole: OnePool, model: Model
+) -> PooledRun:
     (part,) = task.sides
-    contest = whole.of_records(part.column("kind"))
-    pooled = Pooled.of(part.pool(), collection, task.among(verdicts), task.pairs, contest, model)
+    link_type = whole.of_records(part.column("kind"))
+    pooled = PooledRun.of(part.pool(), collection, task.among(verdicts), task.pairs, link_type, model)
     return pooled._replace(places=part.column("place"))
 
 
 def _grown(
-    job: Job, single: Callable[[Pooled], Growing], settle: Callable[..., Parts[Partition]]
-) -> RDD[tuple[Pooled, Partition]]:
+    job: Job, single: Callable[[PooledRun], Growing], settle: Callable[..., Parts[Partition]]
+) -> RDD[tuple[PooledRun, Partition]]:
     """The model is fitted on the driver, to the same sample of pairs as on one machine."""
     (side,), shared, verdicts, share = job.sides, job.shared, job.verdicts, fitted_share(job.weighed)
     samples = job.pairs.values().map(lambda own: fitted_pairs(own, verdicts, share)).collect()
@@ -140,20 +143,20 @@ def _grown(
     whole = OnePool(NOTHING, share, np.bincount(side.numbers["kind"]))
     first = _pooled(task, shared.value.collection, verdicts, whole, shipped_model())
     pooled = fitted(first, task.pairs, job.given, job.options.progress)
-    learned = job.pairs.context.broadcast((pooled.contest.of_records(NOTHING), pooled.scorer.model))
+    learned = job.pairs.context.broadcast((pooled.link_type.of_records(NOTHING), pooled.scorer.model))
 
     def screen(task: Task) -> Edges:
-        """What this judge finds hopeless, that of `reconstitute` does too."""
+        """What this scorer finds hopeless, that of `reconstitute` does too."""
         (part,), collection, (whole, model) = task.sides, shared.value.adopted(), learned.value
         evidence, scorer = (
             Evidence.within(collection, part.profiles, part.profiles),
-            Scorer(model, collection, whole.field_size),
+            Scorer(model, collection, whole.population),
         )
-        judge = Judge(evidence, scorer, whole.of_records(part.column("kind")))
-        hopeful = judge.hopeful(Groups.of(part.profiles, NOTHING), task.pairs)
-        return Edges(task.places_of(*unpack(hopeful.pairs)), hopeful.bits)
+        group_scorer = GroupScorer(evidence, scorer, whole.of_records(part.column("kind")))
+        kept = group_scorer.without_hopeless(Groups.of(part.profiles, NOTHING), task.pairs)
+        return Edges(task.places_of(*unpack(kept.pairs)), kept.bits)
 
-    def own_pool(task: Task) -> Pooled:
+    def own_pool(task: Task) -> PooledRun:
         return _pooled(task, shared.value.adopted(), verdicts, *learned.value)
 
     parts = job.parts(screen, lambda task: single(own_pool(task)))
@@ -168,14 +171,14 @@ def dedupe(sources: Sources, *, roles: Any = None, **options: Any) -> DataFrame:
     job = _pool_job(sources, roles, Options(**options), lives=False)
     grown = _grown(job, single_records, settle_duplicates)
 
-    def firsts(pooled: Pooled, partition: Partition) -> Ids:
+    def firsts(pooled: PooledRun, partition: Partition) -> Ids:
         return np.take(pooled.places, distinct(partition.person))
 
     everyone = grown.context.broadcast(
         np.sort(np.concatenate([*gathered(grown.map(lambda both: firsts(*both)))]))
     )
 
-    def clusters(pooled: Pooled, partition: Partition) -> pl.DataFrame:
+    def clusters(pooled: PooledRun, partition: Partition) -> pl.DataFrame:
         rows, numbers = (
             cluster_rows(pooled.pool, partition),
             everyone.value.searchsorted(firsts(pooled, partition)) + 1,
@@ -193,11 +196,11 @@ def reconstitute(sources: Sources, **options: Any) -> DataFrame:
     job = _pool_job(sources, "all", Options(**options), lives=True)
     grown = _grown(job, single_mentions, grow)
 
-    def people(pooled: Pooled, partition: Partition) -> pl.Series:
+    def people(pooled: PooledRun, partition: Partition) -> pl.Series:
         """Each mention's person, by a place in the whole pool."""
         return pl.Series("person", np.take(pooled.places, partition.person.take(pooled.pool.places)))
 
-    def first_of_each(pooled: Pooled, partition: Partition) -> pl.DataFrame:
+    def first_of_each(pooled: PooledRun, partition: Partition) -> pl.DataFrame:
         mentions = dated_mentions(pooled.pool.records).with_columns(people(pooled, partition))
         first = first_mentions(identified(mentions, mentions, pooled.pool.records.facts))
         return with_company(first, first, mentions)
@@ -209,7 +212,7 @@ def reconstitute(sources: Sources, **options: Any) -> DataFrame:
     namesakes = pl.concat(gathered(firsts.map(lambda own: own.filter(alike)))).sort(NAMESAKE_ORDER)
     ids = grown.context.broadcast(namesakes.select("person", person_id=numbered(pl.col("person_id"))))
 
-    def mentions(pooled: Pooled, partition: Partition) -> pl.DataFrame:
+    def mentions(pooled: PooledRun, partition: Partition) -> pl.DataFrame:
         person, person_id = ids.value
         given = people(pooled, partition).replace_strict(
             person, person_id, default=None, return_dtype=pl.String

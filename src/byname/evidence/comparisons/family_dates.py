@@ -7,7 +7,7 @@ import numpy as np
 from byname.arrays import Floats, best_of_runs
 from byname.evidence.chance import Tally
 from byname.evidence.levels import Comparison, Level, Observed
-from byname.evidence.lifetimes import AGED, is_entry_of, stated_births, stated_dates, tied
+from byname.evidence.lifetimes import AGED, is_entry_of, related, stated_births, stated_dates
 from byname.evidence.pairs import Pairs
 from byname.evidence.profiles import Fields, Profiles, Trait
 from byname.evidence.values import Values
@@ -61,7 +61,7 @@ def read(view: View) -> Fields:
     )
     day, dated = np.zeros(len(view.sexes), np.int32), np.zeros(len(view.sexes), bool)
     day[child[exact]], dated[child[exact]] = end[exact], True
-    parent, child = tied(view, "child")
+    parent, child = related(view, "child")
     parent, days = parent[dated[child]], day[child[dated[child]]]
     size, weddings = len(view.sexes), stated_dates(view, "marriage")
     wed, wedding = weddings["mention"].to_numpy(), np.clip(weddings["end"].to_numpy(), -(10**6), 10**6)

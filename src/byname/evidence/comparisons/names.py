@@ -16,7 +16,7 @@ from byname.evidence.levels import Observed
 from byname.evidence.name_levels import IN_LAW, NAMELESS, NAMES, comparison_of, order_comparison
 from byname.evidence.pairs import Both, Pairs
 from byname.evidence.profiles import Fields, Profiles
-from byname.evidence.surnames import AS_MARRIED, WOMANS, own_and_married, standings
+from byname.evidence.surnames import AS_MARRIED, WOMANS, own_and_married, surname_tags
 from byname.evidence.values import MOST_VALUES, Values
 from byname.evidence.view import MAN, WOMAN, View
 from byname.nets.kinds import Kind
@@ -40,8 +40,8 @@ _MEETINGS = (*((key, key) for key in NAMES), (MARRIED, "surname"), ("surname", M
 Names = dict[str, list[Observed]]
 
 
-def name_fields(pieces: dict[tuple[str, str], Pieces], size: int, standing: Ids) -> Fields:
-    """From the pieces of each owner and field, and each record's `surnames.standings`."""
+def name_fields(pieces: dict[tuple[str, str], Pieces], size: int, record_tags: Ids) -> Fields:
+    """From the pieces of each owner and field, and each record's `surnames.surname_tags`."""
     fields: Fields = {}
     for (owner, field), own in pieces.items():
         if owner != "self" and field == "surname":
@@ -50,7 +50,7 @@ def name_fields(pieces: dict[tuple[str, str], Pieces], size: int, standing: Ids)
             own = Pieces(*(array[kept] for array in own))
         forms = forms_of(own, size, field, people=owner in ("spouse", "child"))
         if (owner, field) == ("self", "surname"):
-            fields |= own_and_married(forms, standing)
+            fields |= own_and_married(forms, record_tags)
         elif (key := field if owner == "self" else f"{owner} {field}") in NAMES:
             fields[key] = forms
     return fields
@@ -72,7 +72,7 @@ def read(view: View) -> Fields:
             if (np.diff(order) < 0).any():
                 own = Pieces(*(array[np.argsort(order, kind="stable")] for array in own))
             pieces[str(owner), str(field)] = own
-    fields = name_fields(pieces, view.size, standings(view))
+    fields = name_fields(pieces, view.size, surname_tags(view))
     # A person of a tree or a census has their relatives' names only as copies, which must not make those names common.
     copied = view.column("event").is_in(["tree", "census"]).fill_null(False).to_numpy() | inferred(
         "relatives are in view", view.size > view.records.mentions["principal"].sum()
@@ -114,7 +114,7 @@ def tally(profiles: Profiles, weights: Floats) -> Tally:
     return add_tallies(tallies)
 
 
-def _is_hollow(pairs: Pairs, aligned: Aligned, field: str) -> Flags:
+def _says_little(pairs: Pairs, aligned: Aligned, field: str) -> Flags:
     """Where a first given name or a second surname agrees and says little, as the whole name is another.
 
     Johann Georg and Johann Peter share what all their brothers share. López García is a cousin of García López.
@@ -143,8 +143,8 @@ def _observed_piece(pairs: Pairs, key: str, aligned: Aligned, piece: int, specia
     rarity = weight - _NET_BITS.take(agreement) + more.take(both)
     level = agreement + np.uint8(1)
     if (key, piece) in (("given", 0), ("surname", 1)):
-        hollow = _is_hollow(pairs, aligned, key).take(both)
-        rarity[hollow] = np.minimum(rarity[hollow], HANDED_DOWN_BITS)
+        weak = _says_little(pairs, aligned, key).take(both)
+        rarity[weak] = np.minimum(rarity[weak], HANDED_DOWN_BITS)
     if special is not None:
         level[special.take(both) & (agreement < FITS)] += np.uint8(MISFITS + 1)
     support = pairs.support(aligned.both).take(both)

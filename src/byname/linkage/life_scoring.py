@@ -1,4 +1,4 @@
-"""The judge of `reconstitute`: the evidence of a pair, read in the context of its roles, relatives and rivals.
+"""How `reconstitute` scores a pair of groups: its evidence, read in the context of its roles, relatives and rivals.
 
 Two small networks, fitted by `byname.training.linkage`, turn the model's terms into odds. The first reads one pair
 of groups. The second reads a group's best choice beside its rivals and the pairs that their relatives make, which
@@ -16,11 +16,12 @@ from byname.errors import BynameError
 from byname.evidence.pairs import Pairs
 from byname.linkage import features
 from byname.linkage.choices import Choices
-from byname.linkage.groups import Groups, Pairing
-from byname.linkage.growing import HOPELESS_BITS, Judge
+from byname.linkage.group_scoring import HOPELESS_BITS, GroupScorer
+from byname.linkage.groups import Groups, ScoredPairs
 from byname.linkage.lives import Families, Ties, impossible_life
+from byname.linkage.observing import BATCH, ObservedPairs
 from byname.linkage.rivals import probability_of
-from byname.linkage.scoring import BATCH, Edges, Weighed
+from byname.linkage.scoring import Weighed
 from byname.nets.model import FIELDS
 
 # A name that weighs less is another name.
@@ -47,7 +48,7 @@ class Network:
 
 
 @dataclass
-class LifeJudge(Judge):
+class LifeScorer(GroupScorer):
     ties: Ties = field(default_factory=dict)
     _families: Families | None = None
 
@@ -87,16 +88,16 @@ class LifeJudge(Judge):
         """A network's log odds for the pairs (a, b). Training overrides this to see what is asked."""
         return self.networks[name](seen) if name in self.networks else plain
 
-    def bits(self, groups: Groups, edges: Edges, weighed: Weighed, prior: Floats) -> Floats:
+    def bits(self, groups: Groups, edges: ObservedPairs, weighed: Weighed, prior: Floats) -> Floats:
         bits = super().bits(groups, edges, weighed, prior)
         # A network has only been shown the pairs that are not hopeless, or that have come to share a child.
-        hopeful = bits > HOPELESS_BITS
+        readable = bits > HOPELESS_BITS
         pair, x, y = self.families(groups).facing("child", edges.a, edges.b)
-        hopeful[pair[(x == y) & (groups.sizes.take(x) > 1)]] = True
+        readable[pair[(x == y) & (groups.sizes.take(x) > 1)]] = True
         # A stepmother shares the husband and the children. No network makes her one with a woman of another name.
         given, surname = (weighed.weights.get(field, np.float32(0)) for field in FIELDS)
-        hopeful &= np.maximum(given, surname) >= OTHER_NAME_BITS
-        at = np.flatnonzero(hopeful & ~weighed.impossible & self._of_registers(groups, edges.a, edges.b))
+        readable &= np.maximum(given, surname) >= OTHER_NAME_BITS
+        at = np.flatnonzero(readable & ~weighed.impossible & self._of_registers(groups, edges.a, edges.b))
         edges, named = edges.take(at), groups.profiles.traits["first named"].numbers
         turned = named.take(edges.a) > named.take(edges.b)
         a, b = np.where(turned, edges.b, edges.a), np.where(turned, edges.a, edges.b)
@@ -107,13 +108,13 @@ class LifeJudge(Judge):
         bits[at] = self.read("pairs", seen, bits[at], groups, a, b)
         return bits
 
-    def probabilities(self, groups: Groups, pairing: Pairing, choices: Choices, unlike: Floats) -> Floats:
+    def probabilities(self, groups: Groups, scored: ScoredPairs, choices: Choices, unlike: Floats) -> Floats:
         probability, of_rivals = choices.probabilities(unlike), features.of_rivals(choices, unlike)
         known = np.flatnonzero(self._of_registers(groups, choices.chooser, choices.chosen))
         for at in np.array_split(known, len(known) // BATCH + 1):
             a, b = choices.chooser.take(at), choices.chosen.take(at)
             seen = np.concatenate(
-                [of_rivals[:, at], features.of_relatives(a, b, pairing, self.families(groups))]
+                [of_rivals[:, at], features.of_relatives(a, b, scored, self.families(groups))]
             )
             plain = np.log2(probability[at] / np.maximum(1 - probability[at], 1e-9))
             probability[at] = probability_of(self.read("choices", seen, plain, groups, a, b))

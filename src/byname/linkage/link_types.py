@@ -56,11 +56,11 @@ def household_weights(a: Ids, b: Ids, homes: tuple[Ids, Ids], probability: Float
     return weights
 
 
-class Contest(Protocol):
+class LinkType(Protocol):
     # The records among which one's match is sought.
-    field_size: int
+    population: int
     # The pairs that fitting sees, were all of them weighed, divided by that.
-    seekers: float
+    records_seen: float
 
     def prior(self, a: Ids, b: Ids) -> Floats:
         """The log odds of pairs before they are compared, as last counted."""
@@ -71,7 +71,7 @@ class Contest(Protocol):
     def count(self, matches: Floats) -> None:
         """Take in the `matches` of all edges."""
 
-    def context(self, a: Ids, b: Ids, probability: Floats) -> Floats | None:
+    def households(self, a: Ids, b: Ids, probability: Floats) -> Floats | None:
         """What the other edges add to each one's weight."""
 
     def probabilities(self, a: Ids, b: Ids, bits: Floats, *, last: bool = False) -> Floats: ...
@@ -95,8 +95,8 @@ class TwoFiles:
     def __post_init__(self) -> None:
         self.counted = self.whole or Prior.first(*map(count_strata, self.strata), one_to_one=self.one_to_one)
         ours, theirs = (int(counts.sum()) for counts in self.counted.records)
-        self.field_size = max(ours, theirs) if self.one_to_one else theirs
-        self.seekers = ours * theirs / self.field_size
+        self.population = max(ours, theirs) if self.one_to_one else theirs
+        self.records_seen = ours * theirs / self.population
 
     def prior(self, a: Ids, b: Ids) -> Floats:
         return self.counted.weights(self.strata[0].take(a), self.strata[1].take(b))
@@ -108,7 +108,7 @@ class TwoFiles:
     def count(self, matches: Floats) -> None:
         self.counted = replace(self.counted, matched=(matches[0], matches[1]))
 
-    def context(self, a: Ids, b: Ids, probability: Floats) -> Floats | None:
+    def households(self, a: Ids, b: Ids, probability: Floats) -> Floats | None:
         return household_weights(a, b, self.homes, probability) if self.homes else None
 
     def votes(self, a: Ids, b: Ids, probability: Floats) -> Floats:
@@ -135,10 +135,10 @@ class OnePool:
 
     def __post_init__(self) -> None:
         sizes = (np.bincount(self.kinds) if self.whole is None else self.whole).astype(float)
-        self.field_size, self.seekers = int(sizes.sum()), self.sampled * sizes.sum() / 2
+        self.population, self.records_seen = int(sizes.sum()), self.sampled * sizes.sum() / 2
         self._pairs = np.maximum(np.outer(sizes, sizes) - np.diag(sizes * (sizes + 1) / 2), 1)
-        self._all_pairs = max(self.field_size * (self.field_size - 1) / 2, 1)
-        self._shares = np.full(self._pairs.shape, FIRST_DUPLICATES * self.field_size / 2 / self._all_pairs)
+        self._all_pairs = max(self.population * (self.population - 1) / 2, 1)
+        self._shares = np.full(self._pairs.shape, FIRST_DUPLICATES * self.population / 2 / self._all_pairs)
 
     def of_records(self, kinds: Ids) -> "OnePool":
         """With the same counts, for other records of the pool."""
@@ -164,9 +164,9 @@ class OnePool:
         overall = (matches.sum() - self._surest + BELIEVED_PAIRS) / self._all_pairs
         # Each two kinds start from one pair of duplicates, at the share of the whole pool.
         smoothed = (others + 1) / (self._pairs + 1 / overall)
-        self._shares = smoothed * self.field_size / (self.field_size + MORE_RECORDS)
+        self._shares = smoothed * self.population / (self.population + MORE_RECORDS)
 
-    def context(self, a: Ids, b: Ids, probability: Floats) -> None:
+    def households(self, a: Ids, b: Ids, probability: Floats) -> None:
         return None
 
     def votes(self, a: Ids, b: Ids, probability: Floats) -> Floats:
