@@ -100,7 +100,7 @@ class Values:
         """That part of each profile's first value; -1 where it has none."""
         if not len(self):
             return np.full(len(self.start) - 1, -1, np.int32)
-        first = self.parts[part].take(self.start[:-1], mode="clip")
+        first: Ids = self.parts[part].take(self.start[:-1], mode="clip")
         np.copyto(first, -1, where=self.start[1:] == self.start[:-1])
         return first
 
