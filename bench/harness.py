@@ -45,9 +45,9 @@ def _with_peak(function, *arguments):
     return function(*arguments), peak_mb()
 
 
-def peak_mb():
+def peak_mb(process="self"):
     # `getrusage` would give the parent's peak where that is higher.
-    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[1]) / 1024
 
 
 def whole_process(command, longest=LONGEST):

@@ -169,7 +169,12 @@ def test_the_clusters_of_crowded_names_are_those_of_one_machine(frame, monkeypat
     monkeypatch.setattr("byname.linkage.blocking.PARTNERS_BUDGET", 0)
     # Only one file has ids and fathers.
     first = villagers(200, seed=1).with_row_index("id").with_columns(father_given=pl.lit("Thomas Henry"))
-    second = pl.concat([villagers(100, seed=2), villagers(200, seed=1).head(60)])
+    # Copies that each lack a column make equal pairs, whose order in the later rounds is the whole pool's.
+    again, lacking = (
+        villagers(200, seed=1).head(8),
+        ["occupation", "address", "birth_place", "birth_year"] * 3,
+    )
+    second = pl.concat([villagers(100, seed=2), *(again.drop(name) for name in lacking)], how="diagonal")
     decisions = pl.DataFrame(
         [("table 1", "0", "table 2", "101", "different"), ("table 1", "7", "table 2", "3", "same")],
         ["left_source", "left_id", "right_source", "right_id", "decision"],
@@ -283,7 +288,9 @@ def test_the_command_prints_keys(spark, run, tmp_path):
     assert run(*arguments, "--spark", MASTER).stdout == run(*arguments).stdout
 
 
-def test_a_component_that_is_too_large_loses_its_weakest_edges(spark, frame):
+def test_a_component_that_is_too_large_loses_its_weakest_edges(spark, frame, monkeypatch):
+    # As in a large job, the driver gathers in several turns.
+    monkeypatch.setattr("byname.adapters.spark.exchange.GATHERED_AT_ONCE", 1)
     sides, _ = records_in([on_spark.read(frame(villagers(20, seed=4)))], 10)
     # One chain of all the records, with a weak link in the middle.
     a, bits = np.arange(19), np.where(np.arange(19) == 9, -14.0, 5.0)

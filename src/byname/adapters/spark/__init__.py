@@ -1,7 +1,7 @@
 """`standardize`, `link`, `dedupe` and `reconstitute` on Spark DataFrames.
 
 Spark holds the records, the blocks and the pairs, as arrays of many records each, and runs the single machine's own
-steps on them. The driver holds the vocabularies and a few numbers for each record, and never the edges.
+steps on them. The driver holds the vocabularies, and each record's id and a few numbers, but never the edges.
 """
 
 from byname.errors import import_extra

@@ -31,9 +31,7 @@ Parcel = dict[tuple[int, str], tuple[Ids, Ids]]
 
 
 def _tokens(part: Part, shared: Broadcast[Shared]) -> Tokens:
-    return part.column("place"), shared.value.tokenizer.tokens(
-        part.profiles, part.column("looking").astype(bool)
-    )
+    return part.column("place"), shared.value.tokenizer.tokens(part.profiles, part.column("looking"))
 
 
 class _Members(NamedTuple):

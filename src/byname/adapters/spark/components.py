@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from pyspark import RDD, Broadcast
 
-from byname.adapters.spark.exchange import ByTask, exchanged, gathered, kept, shares
+from byname.adapters.spark.exchange import ByTask, exchanged, gathered, kept, shares, star
 from byname.adapters.spark.pool import Part, Side, Task
 from byname.arrays import Floats, Ids, distinct, find, numbered, unpack
 from byname.errors import BynameError
@@ -60,11 +60,11 @@ def screened(sides: Sequence[Side], pairs: ByTask[Ids], screen: Callable[[Task],
             return ((task, (side, part.take(find(part.column("place"), places)))) for task, places in asked)
 
         parts = sides[side].parts.mapValues(lambda part: part._replace(records=None))
-        met = parts.cogroup(pairs.flatMap(lambda item: requests(*item)), int(holders.value[side].max()) + 1)
-        return met.values().flatMap(lambda both: answer(*both))
+        met = parts.cogroup(pairs.flatMap(star(requests)), int(holders.value[side].max()) + 1)
+        return met.values().flatMap(star(answer))
 
     met = context.union([*map(answers, range(len(sides)))]).cogroup(pairs, pairs.getNumPartitions())
-    return kept(met.values().map(lambda both: screen(Task.of(*both))))
+    return kept(met.values().map(star(Task.of)).map(screen))
 
 
 def _forest(a: Ids, b: Ids) -> tuple[Ids, Ids, Ids]:
@@ -147,4 +147,4 @@ def components(
         f"More than {max_edges:,} pairs hung together, so {totals[0] - totals[-1]:,} were left out, none with a "
         f"probability above {1 / (1 + 2.0 ** -FLOORS[levels.max()]):.2g}. A larger --max-edges keeps them."
     )
-    return kept(met.values().map(lambda both: Task.of(*both))), [note] if levels.any() else []
+    return kept(met.values().map(star(Task.of))), [note] if levels.any() else []

@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Callable, Iterable, Iterator
-from itertools import accumulate, chain
+from itertools import accumulate, chain, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,7 +15,9 @@ from pyspark.sql.types import DataType, StructType
 
 from byname.arrays import Ids, run_starts
 
+Key = TypeVar("Key")
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 # Items under the number of the task that they are for. Spark sends number n to partition n.
 ByTask = RDD[tuple[int, Item]]
 
@@ -29,6 +31,11 @@ def kept(items: RDD[Item]) -> RDD[Item]:
     return items.persist(StorageLevel.DISK_ONLY)
 
 
+def star(step: Callable[[Key, Item], Result]) -> Callable[[tuple[Key, Item]], Result]:
+    """For an RDD of pairs."""
+    return lambda pair: step(*pair)
+
+
 def gathered(items: RDD[Item]) -> Iterator[Item]:
     """On the driver, in order. Java holds a result whole, so a large job's comes in several."""
     count = items.getNumPartitions()
@@ -40,12 +47,12 @@ def gathered(items: RDD[Item]) -> Iterator[Item]:
         items.unpersist()
 
 
-def counted(items: RDD[Item], size: Callable[[Item], int]) -> tuple[ByTask[Item], Ids]:
-    """Each item under its number; and how many rows come before each, and in all."""
+def counted(items: RDD[Item], size: Callable[[Item], int]) -> tuple[ByTask[Item], list[slice]]:
+    """Each item under its number, and which of all the rows it has."""
     sizes = kept(items).map(size).glom().collect()
     firsts = [0, *accumulate(map(len, sizes))]
     numbered = items.mapPartitionsWithIndex(lambda partition, held: enumerate(held, firsts[partition]))
-    return numbered, np.cumsum([0, *chain(*sizes)])
+    return numbered, [slice(*ends) for ends in pairwise(accumulate(chain(*sizes), initial=0))]
 
 
 def dealt(tasks: Ids) -> Iterator[tuple[int, Ids]]:

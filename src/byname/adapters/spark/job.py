@@ -9,6 +9,7 @@ from pyspark import RDD
 
 from byname.adapters.spark.blocking import candidates
 from byname.adapters.spark.components import MAX_EDGES, Edges, by_task, components, screened
+from byname.adapters.spark.exchange import gathered, star
 from byname.adapters.spark.partitions import Partitions
 from byname.adapters.spark.pool import Part, Side, Task, Wanted, sides_of
 from byname.adapters.spark.tables import TASK_RECORDS, Table
@@ -44,51 +45,40 @@ class Options:
 
 def _verdicts(sides: Sequence[Side], options: Options, one_to_one: bool) -> Verdicts:
     """As pairs of places. Only the records that the user's tables name are looked up."""
-    tables = [
-        read_decisions(one, known=True) for one in (options.known, options.decisions) if one is not None
-    ]
+    given = {"known": options.known, "decisions": options.decisions}
+    tables = [read_decisions(one, known=True) for one in given.values() if one is not None]
     ids = [one for table in tables for side in ("left_id", "right_id") for one in table[side]]
 
     def named(part: Part) -> pl.DataFrame:
         pool = part.pool()
-        people = pool.records.people[pool.rows].with_columns(
-            pool.records.mentions["principal"][pool.mentions], part.numbers["place"]
-        )
+        principal = pool.records.mentions["principal"].gather(pool.mentions)
+        people = pool.records.people[pool.rows].with_columns(principal, part.numbers["place"])
         # With one record in any case, by which its source is known.
         return people.filter(pl.col("id").is_in(ids) | (pl.int_range(pl.len()) == 0))
 
     people = [
-        pl.concat(side.parts.values().map(named).collect()) if tables else pl.DataFrame() for side in sides
+        pl.concat(gathered(side.parts.values().map(named)) if tables else [pl.DataFrame()]) for side in sides
     ]
-    return verdicts_among(
-        people[0], people[-1], known=options.known, decisions=options.decisions, one_to_one=one_to_one
-    )
+    return verdicts_among(people[0], people[-1], **given, one_to_one=one_to_one)
 
 
 class Job:
     """The records of one or two sides, with the user's verdicts on them and their candidate pairs."""
 
     def __init__(
-        self,
-        tables: Sequence[Sequence[Table]],
-        options: Options,
-        *,
-        lives: bool = False,
-        one_to_one: bool = False,
+        self, tables: Sequence[Sequence[Table]], options: Options, *, lives: bool, one_to_one: bool
     ) -> None:
         rivals.check_precision(options.precision)
         if (size := options.task_records) < _FEWEST_TASK_RECORDS:
             raise BynameError(f"task_records is {size}. Give at least {_FEWEST_TASK_RECORDS}.")
         self.options, self.spark, models = options, tables[0][0].frame.sparkSession, Models.of(options.model)
-        wanted = Wanted(
-            [options.also] if isinstance(options.also, str) else options.also, len(tables) == 1, lives
-        )
+        also = [options.also] if isinstance(options.also, str) else options.also
         options.progress("Counting names and places")
-        sides, self.shared, self.notes = sides_of(tables, wanted, models.spelling, size)
-        self.sizes, self.has_roles = (
-            tuple(len(side.numbers) for side in sides),
-            any(side.has_roles for side in sides),
+        sides, self.shared, self.notes = sides_of(
+            tables, Wanted(also, len(tables) == 1, lives), models.spelling, size
         )
+        self.sizes = tuple(len(side.numbers) for side in sides)
+        self.has_roles = any(side.has_roles for side in sides)
         self.given, verdicts = models.linkage, _verdicts(sides, options, one_to_one)
         ranks = [(len(side.numbers), side.fingerprint) for side in sides]
         # As on one machine, the smaller file goes first.
@@ -101,10 +91,8 @@ class Job:
     def parts(self, screen: Callable[[Task], Edges], begin: Callable[[Task], Result]) -> Partitions[Result]:
         """What each task will `begin` with, given whole components of the edges that pass the `screen`."""
         self.options.progress(f"Weighing {self.weighed:,} pairs")
-        edges, limits = (
-            screened(self.sides, self.pairs, screen),
-            (self.options.max_edges, self.options.task_records),
-        )
+        edges = screened(self.sides, self.pairs, screen)
+        limits = self.options.max_edges, self.options.task_records
         self.tasks, cut = components(self.sides, edges, self.verdicts.decided(), *limits)
         self.notes += self.verdicts.notes + cut
         return Partitions(self.tasks.map(begin), self.shared)
@@ -115,4 +103,4 @@ class Job:
 
     def with_tasks(self, results: Parts[Result], step: Callable[[Task, Result], Made]) -> RDD[Made]:
         assert isinstance(results, Partitions)
-        return self.tasks.zip(results.rdd).map(lambda both: step(*both))
+        return self.tasks.zip(results.rdd).map(star(step))

@@ -9,7 +9,7 @@ from pyspark import RDD
 from pyspark.sql import DataFrame
 
 from byname.adapters.spark.components import Edges
-from byname.adapters.spark.exchange import NOTHING, frame_of, gathered, kept
+from byname.adapters.spark.exchange import NOTHING, frame_of, gathered, kept, star
 from byname.adapters.spark.job import Job, Options
 from byname.adapters.spark.pool import Task
 from byname.adapters.spark.starting import plain_errors
@@ -77,7 +77,7 @@ def link(
     - `report` is given the run's summary, and `fitted` its linkage model.
     """
     tables = [[read(one, name=name).with_roles(roles)] for one, name in ((left, "left"), (right, "right"))]
-    job = Job(tables, Options(**options), one_to_one=not many_to_one)
+    job = Job(tables, Options(**options), lives=False, one_to_one=not many_to_one)
     shared, verdicts, turned, records = job.shared, job.verdicts, job.turned, max(job.sizes)
     counts = (
         side.parts.values().map(lambda part: count_strata(strata(part.profiles))).sum() for side in job.sides
@@ -115,7 +115,7 @@ def _pool_job(sources: Sources, roles: Any, options: Options, *, lives: bool) ->
     names = [f"table {number}" for number in range(1, len(listed) + 1)] if len(listed) > 1 else ["table"]
     tables = [read(one, name=name).with_roles(roles) for one, name in zip(listed, names, strict=False)]
     check_sources([table.source for table in tables])
-    return Job([tables], options, lives=lives)
+    return Job([tables], options, lives=lives, one_to_one=False)
 
 
 def _pooled(
@@ -148,13 +148,11 @@ def _grown(
     def screen(task: Task) -> Edges:
         """What this scorer finds hopeless, that of `reconstitute` does too."""
         (part,), collection, (whole, model) = task.sides, shared.value.adopted(), learned.value
-        evidence, scorer = (
-            Evidence.within(collection, part.profiles, part.profiles),
-            Scorer(model, collection, whole.population),
-        )
+        evidence = Evidence.within(collection, part.profiles, part.profiles)
+        scorer = Scorer(model, collection, whole.population)
         group_scorer = GroupScorer(evidence, scorer, whole.of_records(part.column("kind")))
-        kept = group_scorer.without_hopeless(Groups.of(part.profiles, NOTHING), task.pairs)
-        return Edges(task.places_of(*unpack(kept.pairs)), kept.bits)
+        hopeful = group_scorer.without_hopeless(Groups.of(part.profiles, NOTHING), task.pairs)
+        return Edges(task.places_of(*unpack(hopeful.pairs)), hopeful.bits)
 
     def own_pool(task: Task) -> PooledRun:
         return _pooled(task, shared.value.adopted(), verdicts, *learned.value)
@@ -174,20 +172,14 @@ def dedupe(sources: Sources, *, roles: Any = None, **options: Any) -> DataFrame:
     def firsts(pooled: PooledRun, partition: Partition) -> Ids:
         return np.take(pooled.places, distinct(partition.person))
 
-    everyone = grown.context.broadcast(
-        np.sort(np.concatenate([*gathered(grown.map(lambda both: firsts(*both)))]))
-    )
+    everyone = grown.context.broadcast(np.sort(np.concatenate([*gathered(grown.map(star(firsts)))])))
 
     def clusters(pooled: PooledRun, partition: Partition) -> pl.DataFrame:
-        rows, numbers = (
-            cluster_rows(pooled.pool, partition),
-            everyone.value.searchsorted(firsts(pooled, partition)) + 1,
-        )
+        rows = cluster_rows(pooled.pool, partition)
+        numbers = everyone.value.searchsorted(firsts(pooled, partition)) + 1
         return rows.with_columns(cluster_id=numbers.take(rows["cluster_id"] - 1))
 
-    return frame_of(
-        job.spark, grown.map(lambda both: clusters(*both)), _CLUSTERS + ", role string" * job.has_roles
-    )
+    return frame_of(job.spark, grown.map(star(clusters)), _CLUSTERS + ", role string" * job.has_roles)
 
 
 @plain_errors()
@@ -206,7 +198,7 @@ def reconstitute(sources: Sources, **options: Any) -> DataFrame:
         return with_company(first, first, mentions)
 
     # People whose first mentions are alike have one digest, whichever tasks they are in. The driver numbers them.
-    firsts = kept(grown.map(lambda both: first_of_each(*both)))
+    firsts = kept(grown.map(star(first_of_each)))
     digests = pl.concat(gathered(firsts.map(lambda own: own["person_id"])))
     alike = pl.col("person_id").is_in(digests.filter(digests.is_duplicated()).implode())
     namesakes = pl.concat(gathered(firsts.map(lambda own: own.filter(alike)))).sort(NAMESAKE_ORDER)
@@ -222,4 +214,4 @@ def reconstitute(sources: Sources, **options: Any) -> DataFrame:
         )
         return pl.DataFrame(found.mentions())
 
-    return frame_of(job.spark, grown.map(lambda both: mentions(*both)), _MENTIONS)
+    return frame_of(job.spark, grown.map(star(mentions)), _MENTIONS)

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from pyspark import RDD, Broadcast
 
-from byname.adapters.spark.exchange import NOTHING, ByTask, counted, gathered, kept
+from byname.adapters.spark.exchange import NOTHING, ByTask, counted, gathered, kept, star
 from byname.adapters.spark.rows import Rows, no_records, split
 from byname.adapters.spark.tables import Reader, Table
 from byname.adapters.spark.user_files import Shared, catalog_to_send, model_to_send
@@ -111,49 +111,49 @@ class Wanted(NamedTuple):
     lives: bool = False
 
 
-def _families(records: Records, wanted: Wanted) -> Ids:
-    """For each record, the first of those that its weights or constraints depend on."""
-    mentions = records.mentions[records.chosen].with_row_index()
-    groups = ["entry", "household"] if wanted.lives else [] if wanted.pooled else ["household"]
-    ties = [mentions.drop_nulls(by).select(row="index", other=pl.min("index").over(by)) for by in groups]
-    together = pl.concat([*ties, records.kin.select("row", "other")[: None if wanted.pooled else 0]])
-    return connected(together["row"].to_numpy(), together["other"].to_numpy(), len(mentions))
+class _Read(NamedTuple):
+    """A part in the order of its table."""
+
+    records: Records
+    profiles: Profiles
+    vocabularies: Vocabularies
+
+    def families(self, wanted: Wanted) -> Ids:
+        """For each record, the first of those that its weights or constraints depend on."""
+        mentions = self.records.mentions[self.records.chosen].with_row_index()
+        groups = ["entry", "household"] if wanted.lives else [] if wanted.pooled else ["household"]
+        ties = [mentions.drop_nulls(by).select(row="index", other=pl.min("index").over(by)) for by in groups]
+        together = pl.concat([*ties, self.records.kin.select("row", "other")] if wanted.pooled else ties)
+        return connected(together["row"].to_numpy(), together["other"].to_numpy(), len(mentions))
 
 
-def _read(
-    rows: Rows, reader: Reader, roles: Roles, wanted: Wanted, inferences: Inferences
-) -> list[tuple[Records, Source]]:
+def _read(reader: Reader, roles: Roles, also: Sequence[str], known: Inferences, rows: Rows) -> list[_Read]:
     if not len(found := rows.records(reader).with_roles(roles)):
         return []
     # In one pool, a further column need not be in every file.
     own = set(map(column_key, found.table.columns))
-    absent = (pl.lit(None, pl.String).alias(name) for name in wanted.also if column_key(name) not in own)
+    absent = (pl.lit(None, pl.String).alias(name) for name in also if column_key(name) not in own)
     # Where households go by their heads' lines, a number may come again in another part.
     homes = pl.col("household") + ("" if rows.heads_above is None else f" below {rows.heads_above}")
-    whole = replace(
-        found, table=found.table.with_columns(absent), mentions=found.mentions.with_columns(homes)
-    )
-    with inferring(dict(inferences)):
-        return [
-            (replace(found, table=rows.keys.select("row")[: len(found.table)]), Source.of(whole, wanted.also))
-        ]
+    table, mentions = found.table.with_columns(absent), found.mentions.with_columns(homes)
+    with inferring(dict(known)):
+        source = Source.of(replace(found, table=table, mentions=mentions), also)
+    # No result shows the table's own columns.
+    return [_Read(replace(found, table=rows.keys.select("row")), *source)]
 
 
-def _read_side(
-    tables: Sequence[Table], wanted: Wanted, task_records: int, notes: list[str]
-) -> RDD[tuple[Records, Source]]:
+def _read_side(tables: Sequence[Table], wanted: Wanted, task_records: int, notes: list[str]) -> RDD[_Read]:
     splits, inferences = [split(table, task_records) for table in tables], Inferences()
     samples = [rows.sample for rows in splits]
     notes += [note for rows in splits for note in rows.notes]
     notes += check_dates_and_roles(samples) if wanted.lives else []
     with inferring(inferences):
         Source.of(Records.concat(samples), wanted.also)
-    reading = partial(_read, wanted=wanted, inferences=inferences)
     files = [
-        rows.parts.flatMap(partial(reading, reader=rows.reader, roles=table.roles))
+        rows.parts.flatMap(partial(_read, rows.reader, table.roles, wanted.also, inferences))
         for table, rows in zip(tables, splits, strict=True)
     ]
-    return kept(files[0].context.union(files))
+    return files[0].context.union(files)
 
 
 def _joined(*vocabularies: Vocabularies) -> Vocabularies:
@@ -161,56 +161,48 @@ def _joined(*vocabularies: Vocabularies) -> Vocabularies:
     return {name: pl.concat(each[name] for each in vocabularies if name in each).unique() for name in names}
 
 
-def _tally(parts: ByTask[tuple[Records, Profiles]], starts: Ids) -> Tally:
-    fingerprints = gathered(parts.values().map(lambda part: part[1].fingerprints(LASTING)))
-    weights = parts.context.broadcast(people_weights(np.concatenate(list(fingerprints))))
+def _tally(parts: ByTask[_Read], rows: list[slice]) -> Tally:
+    fingerprints = gathered(parts.values().map(lambda part: part.profiles.fingerprints(LASTING)))
+    weights = parts.context.broadcast(people_weights(np.concatenate([*fingerprints])))
 
-    def of_part(number: int, own: Profiles) -> Tally:
-        given = Profiles.of(own.size, {**own.values, **own.traits})
-        return tally_of(given, weights.value[starts[number] : starts[number + 1]])
+    def of_part(number: int, part: _Read) -> Tally:
+        given = Profiles.of(part.profiles.size, {**part.profiles.values, **part.profiles.traits})
+        return tally_of(given, weights.value[rows[number]])
 
-    return parts.map(lambda item: of_part(item[0], item[1][1])).treeReduce(lambda *two: add_tallies(two))
+    return parts.map(star(of_part)).treeReduce(lambda *two: add_tallies(two))
 
 
-def _side(
-    parts: ByTask[tuple[Records, Profiles]], starts: Ids, shared: Broadcast[Shared], wanted: Wanted
-) -> Side:
+def _side(parts: ByTask[_Read], rows: list[slice], shared: Broadcast[Shared], wanted: Wanted) -> Side:
     """The driver sorts the records' keys, and tells each part where its own stand."""
-    ratios = parts.values().map(lambda part: lone_ratios(part[1], shared.value.collection.lexicons))
+    ratios = parts.values().map(lambda part: lone_ratios(part.profiles, shared.value.collection.lexicons))
     rates = [lone_rate(np.concatenate(of_field)) for of_field in zip(*gathered(ratios), strict=True)]
-    parts = kept(
-        parts.mapValues(lambda own: (own[0], with_swaps(own[1], shared.value.adopted().lexicons, rates)))
-    )
 
-    def keyed(number: int, records: Records, profiles: Profiles) -> tuple[pl.DataFrame, int]:
-        keys, fingerprint = order_keys(profiles)
-        mentions = records.mentions.select(TIE_BREAKERS)[records.chosen].cast(pl.String)
-        family = (_families(records, wanted) + starts[number]).astype(np.uint32)
-        named = mentions.with_columns(pl.col("role", "source").cast(pl.Categorical))
-        return named.with_columns(key=keys, family=family, part=number), fingerprint
+    def swapped(part: _Read) -> Profiles:
+        return with_swaps(part.profiles, shared.value.adopted().lexicons, rates)
 
-    frames, fingerprints = zip(*gathered(parts.map(lambda item: keyed(item[0], *item[1]))), strict=True)
-    rows = pl.concat(frames)
-    order, places = pool_order(rows["key"].to_numpy(), rows), np.empty(len(rows), np.uint32)
-    places[order] = np.arange(len(rows))
-    looking, chained = copies(rows["key"].to_numpy().take(order))
-    kinds = rows.select("source", "role").unique()
-    kinds = kinds.with_columns(
-        kind=pl.struct(pl.col("source").cast(pl.String), KIND_OF_ROLE).rank("dense") - 1
-    )
-    numbers = rows.join(kinds, on=["source", "role"], maintain_order="left").select(
-        "part", "kind", family=places.take(rows["family"]), looking=looking.take(places) | (not wanted.pooled)
+    def keyed(number: int, part: _Read) -> tuple[pl.DataFrame, int]:
+        (keys, fingerprint), family = order_keys(swapped(part)), part.families(wanted) + rows[number].start
+        mentions = part.records.mentions.select(TIE_BREAKERS)[part.records.chosen].cast(pl.String)
+        mentions = mentions.cast({"role": pl.Categorical, "source": pl.Categorical})
+        return mentions.with_columns(key=keys, family=family.astype(np.uint32), part=number), fingerprint
+
+    frames, fingerprints = zip(*gathered(parts.map(star(keyed))), strict=True)
+    whole, keys = pl.concat(frames), np.concatenate([own["key"] for own in frames])
+    order = pool_order(keys, whole)
+    places, (looking, chained) = np.argsort(order).astype(np.uint32), copies(keys.take(order))
+    kind = pl.struct(pl.col("source").cast(pl.String), KIND_OF_ROLE).rank("dense") - 1
+    kinds = whole.select("source", "role").unique().with_columns(kind=kind)
+    numbers = whole.join(kinds, on=["source", "role"], maintain_order="left").select(
+        "part", "kind", family=places[whole["family"]], looking=looking[places] | (not wanted.pooled)
     )
     sent = parts.context.broadcast(numbers.with_columns(place=places))
 
-    def placed(number: int, records: Records, profiles: Profiles) -> tuple[int, Part]:
-        own = sent.value[starts[number] : starts[number + 1]].with_row_index("row").sort("place")
-        return number, Part(own, profiles.take(own["row"].to_numpy()).in_order(), records)
+    def placed(number: int, part: _Read) -> tuple[int, Part]:
+        own = sent.value[rows[number]].with_row_index("row").sort("place")
+        return number, Part(own, swapped(part).take(own["row"].to_numpy()).in_order(), part.records)
 
-    placed_parts = kept(parts.map(lambda item: placed(item[0], *item[1])))
-    return Side(
-        placed_parts, numbers[order], chained, sum(fingerprints) % 2**64, (kinds["role"] != SELF).any()
-    )
+    fingerprint, has_roles = sum(fingerprints) % 2**64, (kinds["role"] != SELF).any()
+    return Side(kept(parts.map(star(placed))), numbers[order], chained, fingerprint, has_roles)
 
 
 def sides_of(
@@ -218,33 +210,31 @@ def sides_of(
 ) -> tuple[list[Side], Broadcast[Shared], list[str]]:
     """The records of one or two sides, what they hold as a whole, and the notes on them."""
     notes: list[str] = []
-    read = [_read_side(side, wanted, task_records, notes) for side in tables]
-    # Each part's file and fields of a name, and every field that its profiles have.
-    contents = [
-        side.map(lambda part: (*name_fields(part[0]), part[1].profiles.take(NOTHING))).collect()
-        for side in read
-    ]
-    fields = []
-    for side, parts in zip(tables, contents, strict=True):
+    read = [kept(_read_side(side, wanted, task_records, notes)) for side in tables]
+    fields, outlines = [], []
+    for side, parts in zip(tables, read, strict=True):
+        found = parts.map(lambda part: (*name_fields(part.records), part.profiles.take(NOTHING))).collect()
         for table in side:
-            if not (own := [named for source, named, _ in parts if source == table.source]):
+            if not (own := [named for source, named, _ in found if source == table.source]):
                 raise no_records(table)
             fields.append((table.source, set().union(*own)))
+        outlines.append(Profiles.concat([outline for *_, outline in found]))
     notes += check_names(fields, pooled=wanted.pooled)
     context = read[0].context
-    own_words = context.union(read).map(lambda part: part[1].vocabularies)
-    words = context.broadcast(vocabularies := united([own_words.treeReduce(_joined)]))
+    vocabularies = united([context.union(read).map(lambda part: part.vocabularies).treeReduce(_joined)])
+    words = context.broadcast(vocabularies)
 
-    def renumbered(outline: Profiles, part: tuple[Records, Source]) -> tuple[Records, Profiles]:
-        """In the numbers of the whole job, and with every field."""
-        records, (profiles, own) = part
-        return records, Profiles.concat([outline, profiles.renumbered(own, words.value)])
+    def renumbered(outline: Profiles, part: _Read) -> _Read:
+        """In the numbers of the whole job, and with every field that any record of its side has."""
+        profiles = part.profiles.renumbered(part.vocabularies, words.value)
+        return _Read(part.records, Profiles.concat([outline, profiles]), {})
 
-    outlines = (Profiles.concat([outline for *_, outline in parts]) for parts in contents)
-    numbered = [
-        counted(side.map(partial(renumbered, outline)), lambda part: part[1].size)
-        for side, outline in zip(read, outlines, strict=True)
+    sides = [
+        counted(parts.map(partial(renumbered, outline)), lambda part: part.profiles.size)
+        for parts, outline in zip(read, outlines, strict=True)
     ]
-    collection = Collection.of(vocabularies, [_tally(*side) for side in numbered], model_to_send(model))
+    for parts in read:
+        parts.unpersist()
+    collection = Collection.of(vocabularies, [_tally(*side) for side in sides], model_to_send(model))
     shared = context.broadcast(Shared(collection, prepared_tokenizer(collection), catalog_to_send()))
-    return [_side(*side, shared, wanted) for side in numbered], shared, notes
+    return [_side(*side, shared, wanted) for side in sides], shared, notes

@@ -4,18 +4,17 @@ Ids are checked in the whole table. Where only some are blank, those become `row
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from pyspark import RDD
 
-from byname.adapters.spark.exchange import ByTask, counted, exchanged, gathered, items_of
+from byname.adapters.spark.exchange import ByTask, counted, exchanged, gathered, items_of, star
 from byname.adapters.spark.tables import Reader, Table, parts_of
-from byname.arrays import Ids
+from byname.arrays import Ids, run_starts
 from byname.errors import BynameError
 from byname.records import Records
 from byname.records.cells import as_text, first_known, joined, trimmed_column
@@ -33,7 +32,7 @@ class Rows(NamedTuple):
     # Where households are told apart by where they stand: the number of heads above these rows.
     heads_above: int | None = None
 
-    def take(self, rows: Ids | slice) -> "Rows":
+    def take(self, rows: Ids) -> "Rows":
         return Rows(self.cells[rows], self.keys[rows])
 
     @classmethod
@@ -114,39 +113,28 @@ def _openings(cells: pl.DataFrame, columns: dict[str, list[str]]) -> tuple[pl.Se
     return heads, numbers.ne_missing(numbers.shift()).scatter(0, False)
 
 
-def _cut_at_heads(parts: ByTask[Rows], columns: dict[str, list[str]]) -> RDD[Rows]:
-    """The lines above a part's first household go to the part in which theirs begins."""
-
-    def first_opening(rows: Rows) -> tuple[int, int, int]:
-        head, new = _openings(rows.cells, columns)
-        return next(iter((head & new).arg_true()), len(head)), len(head), int(head.sum())
-
-    found = parts.values().map(first_opening).collect()
-    earlier = [
-        0,
-        *accumulate((number * (first < size) for number, (first, size, _) in enumerate(found)), max),
-    ]
-    above = [0, *accumulate(heads for *_, heads in found)]
-
-    def cut(number: int, rows: Rows) -> Iterator[tuple[int, Rows]]:
-        first = found[number][0]
-        shares = (earlier[number], rows.take(slice(first))), (number, rows.take(slice(first, None)))
-        return ((task, share) for task, share in shares if len(share.cells))
-
-    met = parts.flatMap(lambda item: cut(*item)).groupByKey(len(found))
-    return met.map(lambda item: Rows.in_order(item[1])._replace(heads_above=above[item[0]]))
+def _cut_at_heads(parts: RDD[Rows], columns: dict[str, list[str]], task_records: int) -> RDD[Rows]:
+    """Each task's lines begin with a household's first."""
+    found = zip(*gathered(parts.map(lambda rows: _openings(rows.cells, columns))), strict=True)
+    heads, new = map(np.concatenate, found)
+    openings = np.flatnonzero(heads & new)
+    cuts = openings[run_starts(openings // task_records)][1:]
+    above = [0, *np.flatnonzero(heads).searchsorted(cuts).tolist()]
+    met = exchanged(parts, len(above), lambda rows: cuts.searchsorted(rows.keys["row"]))
+    return met.map(star(lambda task, own: Rows.in_order(own)._replace(heads_above=above[task])))
 
 
-def _filled_down(parts: ByTask[Rows], reader: Reader) -> ByTask[Rows]:
-    """A census may give its place or year only where that changes, which can be many parts above."""
+def _filled_down(parts: ByTask[Rows], reader: Reader) -> RDD[Rows]:
+    """A census may give its place, district or year only where that changes, which can be many parts above."""
     headers = [
         header
         for field, own in reader.columns.items()
         for header in own
-        if field.startswith("event_") and reader.inferences.get((("sparse", header), 1))
+        if field.startswith(("event_", "enumeration_district"))
+        and reader.inferences.get((("sparse", header), 1))
     ]
     if not headers:
-        return parts
+        return parts.values()
 
     def filled(rows: Rows) -> pl.DataFrame:
         return pl.DataFrame(_texts(rows.cells, headers)).fill_null(strategy="forward")
@@ -154,27 +142,29 @@ def _filled_down(parts: ByTask[Rows], reader: Reader) -> ByTask[Rows]:
     lasts = pl.concat(parts.values().map(lambda rows: filled(rows)[-1:]).collect())
     above = lasts.fill_null(strategy="forward").shift()
 
-    def with_above(number: int, rows: Rows) -> tuple[int, Rows]:
+    def with_above(number: int, rows: Rows) -> Rows:
         columns = (cells.fill_null(pl.lit(above[number, cells.name], pl.String)) for cells in filled(rows))
-        return number, rows._replace(cells=rows.cells.with_columns(columns))
+        return rows._replace(cells=rows.cells.with_columns(columns))
 
-    return parts.map(lambda item: with_above(*item))
+    return parts.map(star(with_above))
 
 
-def _whole_households(parts: ByTask[Rows], sample: pl.DataFrame, reader: Reader, tasks: int) -> RDD[Rows]:
-    parts, columns = _filled_down(parts, reader), reader.columns
+def _by_household(
+    parts: RDD[Rows], sample: pl.DataFrame, columns: dict[str, list[str]], size: int, task_records: int
+) -> RDD[Rows]:
+    """One part for each task, however large or small the table's partitions are."""
     if "relationship" in columns:
         head, new = _openings(sample, columns)
         if new.any() and int((new & ~head).sum()) <= MOST_FILLED_BELOW_HEAD * int(new.sum()):
-            return _cut_at_heads(parts, columns)
-    if "household" not in columns:
-        return parts.values()
+            return _cut_at_heads(parts, columns, task_records)
 
-    def home(rows: Rows) -> Ids:
+    def task_of(rows: Rows) -> Ids:
+        if "household" not in columns:
+            return ((rows.keys["row"] - 1) // task_records).to_numpy()
         homes = first_known([rows.text(columns["household"], "/"), rows.keys["row"].cast(pl.String)])
         return homes.hash().to_numpy()
 
-    return exchanged(parts.values(), tasks, home).values().map(Rows.in_order)
+    return exchanged(parts, -(-size // task_records), task_of).values().map(Rows.in_order)
 
 
 def split(table: Table, task_records: int) -> Split:
@@ -185,14 +175,14 @@ def split(table: Table, task_records: int) -> Split:
     frames = items_of(
         table.by_position(), lambda own: map(pl.DataFrame, parts_of(own, headers, task_records))
     )
-    numbered, starts = counted(frames, len)
-    if not (size := int(starts[-1])):
+    numbered, spans = counted(frames, len)
+    if not spans:
         raise no_records(table)
 
     def with_keys(number: int, cells: pl.DataFrame) -> tuple[int, Rows]:
-        return number, Rows(cells, pl.select(row=pl.int_range(starts[number], starts[number + 1]) + 1))
+        return number, Rows(cells, pl.select(row=pl.int_range(len(cells)) + spans[number].start + 1))
 
-    parts, tasks = numbered.map(lambda item: with_keys(*item)), -(-size // task_records)
+    parts, size = numbered.map(star(with_keys)), spans[-1].stop
     sample, reader, found = _sampled(table, parts.values(), size)
     columns = reader.columns
 
@@ -201,6 +191,10 @@ def split(table: Table, task_records: int) -> Split:
         ids = first_known([rows.text(columns["id"], "-"), "row" + ids]) if "id" in columns else ids
         return rows._replace(keys=rows.keys.with_columns(id=ids))
 
-    whole = _whole_households(parts, sample, reader, tasks) if len(starts) > 2 else parts.values()
+    whole = (
+        _by_household(_filled_down(parts, reader), sample, columns, size, task_records)
+        if spans[1:]
+        else parts.values()
+    )
     notes = [note + f" (In a sample of {len(sample):,} rows.)" * (len(sample) < size) for note in found.notes]
     return Split(whole.map(with_ids), reader, found, notes)
