@@ -331,6 +331,17 @@ def test_ids_are_judged_by_the_whole_table_and_not_by_its_sample(frame, monkeypa
     assert [int(one) for own in rows for one in own.keys["id"]] == [*range(101, 130)]
 
 
+def test_a_ditto_mark_finds_its_value_many_parts_above(frame):
+    table = pl.DataFrame({"given": ["Ann"] * 10, "surname": ["Hale", None, *["ditto"] * 6, "Roe", "do."]})
+    found = split(on_spark.read(frame(table)), 3)
+    surnames = [one for rows in found.parts.collect() for one in rows.records(found.reader).people["surname"]]
+    assert (
+        surnames
+        == byname.read(table).people["surname"].to_list()
+        == ["Hale", None, *["Hale"] * 6, "Roe", "Roe"]
+    )
+
+
 def test_two_columns_of_one_name_are_refused(spark):
     with pytest.raises(byname.BynameError, match='two columns are called "name"'):
         on_spark.dedupe(spark.sql("SELECT 'Ann Hale' AS name, 'Mary Hale' AS name"))

@@ -17,7 +17,7 @@ from byname.adapters.spark.tables import Reader, Table, parts_of
 from byname.arrays import Ids, run_starts
 from byname.errors import BynameError
 from byname.records import Records
-from byname.records.cells import as_text, first_known, joined, trimmed_column
+from byname.records.cells import as_text, cleaned_column, first_known, joined, trimmed_column
 from byname.records.households import MOST_FILLED_BELOW_HEAD, read_relationships
 
 # What is inferred from a column, such as the order of day and month, is inferred from so many rows.
@@ -125,21 +125,30 @@ def _cut_at_heads(parts: RDD[Rows], columns: dict[str, list[str]], task_records:
 
 
 def _filled_down(parts: ByTask[Rows], reader: Reader) -> RDD[Rows]:
-    """A census may give its place, district or year only where that changes, which can be many parts above."""
-    headers = [
+    """A ditto mark, or a census's place or year that is given only where it changes, can refer to many parts above."""
+    fields = {header: field for field, own in reader.columns.items() for header in own}
+    marks = {header: reader.inferences.get((("ditto", header), 1), []) for header in fields}
+    sparse = [
         header
-        for field, own in reader.columns.items()
-        for header in own
-        if field.startswith(("event_", "enumeration_district"))
-        and reader.inferences.get((("sparse", header), 1))
+        for header, field in fields.items()
+        if field.startswith(("event_", "enumeration_")) and reader.inferences.get((("sparse", header), 1))
     ]
+    headers = [header for header in fields if marks[header] or header in sparse]
     if not headers:
         return parts.values()
 
-    def filled(rows: Rows) -> pl.DataFrame:
-        return pl.DataFrame(_texts(rows.cells, headers)).fill_null(strategy="forward")
+    def written(cells: pl.Series) -> pl.Series:
+        return cleaned_column(cells).replace(marks[cells.name], None).fill_null(strategy="forward")
 
-    lasts = pl.concat(parts.values().map(lambda rows: filled(rows)[-1:]).collect())
+    def filled(rows: Rows) -> Iterator[pl.Series]:
+        for cells in _texts(rows.cells, headers):
+            is_asked = cells.is_in(marks[cells.name]).fill_null(False) | (cells.name in sparse)
+            yield written(cells).zip_with(is_asked, cells.fill_null(""))
+
+    def last(rows: Rows) -> pl.DataFrame:
+        return pl.DataFrame([written(cells) for cells in _texts(rows.cells, headers)])[-1:]
+
+    lasts = pl.concat(parts.values().map(last).collect())
     above = lasts.fill_null(strategy="forward").shift()
 
     def with_above(number: int, rows: Rows) -> Rows:
