@@ -4,7 +4,7 @@ Ids are checked in the whole table. Where only some are blank, those become `row
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
