@@ -31,7 +31,8 @@ Parcel = dict[tuple[int, str], tuple[Ids, Ids]]
 
 
 def _tokens(part: Part, shared: Broadcast[Shared]) -> Tokens:
-    return part.column("place"), shared.value.tokenizer.tokens(part.profiles, part.column("looking"))
+    looking = part.numbers["looking"].to_numpy()
+    return part.column("place"), shared.value.tokenizer.tokens(part.profiles, looking)
 
 
 class _Members(NamedTuple):
