@@ -33,10 +33,11 @@ def local_shares(counts: Floats, total: float, usual: Floats) -> Floats:
     """
     if total > LARGE_FILE:
         return evident_share(counts, total)
-    repeats = np.maximum(np.rint(counts).astype(int) - 1, 0)
+    # The counts are sums of fractions, whose last digits depend on the order of adding.
+    repeats = np.maximum(np.rint(counts.round(6)).astype(int) - 1, 0)
     name, earlier = np.repeat(np.arange(len(counts)), repeats), spread(np.ones_like(repeats), repeats)
     fit = np.log1p(earlier / np.outer(_STRENGTHS, usual[name])).sum(1)
-    fit -= np.log1p(np.arange(int(counts.sum())) / _STRENGTHS[:, None]).sum(1)
+    fit -= np.log1p(np.arange(int(counts.sum().round(6))) / _STRENGTHS[:, None]).sum(1)
     strength = _STRENGTHS[np.argmax(fit + OWN_RECORDS * np.log(_STRENGTHS))]
     return np.asarray(
         np.maximum(np.maximum(counts - OWN_PAIR, 0) / (total + strength), evident_share(counts, total))
