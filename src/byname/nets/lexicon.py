@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise, starmap
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -127,7 +128,7 @@ class Lexicon:
         return np.flatnonzero(self.terms.cut)
 
     @cached_property
-    def _remembered(self) -> dict[tuple[bytes, float, float, int], Neighbours]:
+    def _remembered(self) -> dict[tuple[bytes, float, float, int], tuple[Ids, Floats, Kinds]]:
         return {}
 
     def arrays(self) -> dict[str, NDArray[Any]]:
@@ -211,15 +212,24 @@ class Lexicon:
         """`neighbours` for plain `terms_of`, remembered: one search after another asks for John."""
         if len(queries.text) > candidates.FEW:
             return self.neighbours(queries, floor=floor, within=within)
-        parts, own = [], choices(self.field)
-        for query, text in enumerate(queries.text.tolist()):
-            if (found := self._remembered.get(key := (text, floor, within, own.edition))) is None:
-                if len(self._remembered) >= REMEMBERED:
-                    self._remembered.clear()
-                one = queries if len(queries.text) == 1 else queries.take(np.array([query]))
-                found = self._remembered[key] = self.neighbours(one, floor=floor, within=within, own=own)
-            parts.append(found._replace(query=found.query + query) if query else found)
-        return parts[0] if len(parts) == 1 else Neighbours(*map(np.concatenate, zip(*parts, strict=True)))
+        own = choices(self.field)
+        keys = [(text, floor, within, own.edition) for text in queries.text.tolist()]
+        each = {query: held for query, key in enumerate(keys) if (held := self._remembered.get(key))}
+        if new := [query for query in range(len(keys)) if query not in each]:
+            if len(self._remembered) >= REMEMBERED:
+                self._remembered.clear()
+            asked = queries.take(np.array(new)) if each else queries
+            found = self.neighbours(asked, floor=floor, within=within, own=own)
+            ends = found.query.searchsorted(np.arange(len(new) + 1)).tolist()
+            for query, span in zip(new, starmap(slice, pairwise(ends)), strict=True):
+                each[query] = self._remembered[keys[query]] = (
+                    found.name[span],
+                    found.weight[span],
+                    found.kind[span],
+                )
+        parts = [each[query] for query in range(len(keys))]
+        asker = np.arange(len(keys)).repeat([len(names) for names, *_ in parts])
+        return Neighbours(asker, *map(np.concatenate, zip(*parts, strict=True)))
 
     def neighbours(
         self,

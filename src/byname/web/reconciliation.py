@@ -1,9 +1,10 @@
-"""Records as the entities of the Reconciliation Service API, version 0.2, and the answer to one query."""
+"""Records as the entities of the Reconciliation Service API, version 0.2, and the answers to queries."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice, product
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -161,24 +162,62 @@ def _known(query: Query) -> dict[str, list[str]]:
     return {option: list(dict.fromkeys(texts)) for option, texts in known.items() if texts}
 
 
-def _results(index: Index, query: Query, top: int) -> list[Record]:
-    """Each record at its best weight under any combination of the query's values."""
-    known, found = _known(query), list[Record]()
-    narrowing = {cell: known.pop(cell) for cell in _NARROWING if cell in known}
+class _Search(NamedTuple):
+    """All that is asked besides the name. The names that have this in common are searched for together."""
+
+    options: tuple[tuple[str, str], ...]
+    # The cells that a record must have, each with its allowed texts.
+    demanded: tuple[tuple[str, tuple[str, ...]], ...]
+    top: int
+    # A name in another script is read in more ways, and so would be those beside it.
+    is_ascii: bool
+
+    def results(self, index: Index, names: list[str]) -> Iterator[tuple[int, Record]]:
+        """Each with the place of its name."""
+        options: dict[str, Any] = dict(self.options)
+        also = {field: options.pop(field) for field in _FURTHER if field in options}
+        top = limits.RESULTS if self.demanded else self.top
+        for first in range(0, len(names), step := limits.RESULTS // top):
+            # In a list, a cell that holds no name finds nothing and is no error.
+            found = index.search(names[first : first + step], **options, also=also, top=top, explain=True)
+            found = found.filter(True, *(pl.col(cell).is_in(list(texts)) for cell, texts in self.demanded))
+            for result in found.filter(pl.int_range(pl.len()).over("query_id") < self.top).to_dicts():
+                yield first + int(result["query_id"]) - 1, result
+
+
+def _limit(query: Query) -> int:
+    return min(query.limit, limits.CANDIDATES)
+
+
+def _searches(query: Query) -> Iterator[tuple[_Search, str]]:
+    """A search and its name for each combination of the query's values."""
+    known = _known(query)
+    demanded = tuple((cell, tuple(known.pop(cell))) for cell in _NARROWING if cell in known)
     for values in islice(product(*known.values()), COMBINATIONS):
-        options: dict[str, Any] = dict(zip(known, values, strict=True))
+        options = dict(zip(known, values, strict=True))
         text, given, surname = (options.pop(part, None) for part in ("name", "given", "surname"))
         text = query.query or text or ""
         name = f"{given or text} /{surname or text}/" if given or surname else text
-        also = {field: options.pop(field) for field in _FURTHER if field in options}
-        most = limits.RESULTS if narrowing else top
-        # In a list, a cell that holds no name finds nothing and is no error.
-        results = index.search([name[: limits.TEXT_CHARACTERS]], **options, also=also, top=most, explain=True)
-        found += results.filter(
-            True, *(pl.col(cell).is_in(own) for cell, own in narrowing.items())
-        ).to_dicts()
+        search = _Search(tuple(options.items()), demanded, max(_limit(query), RIVALS), name.isascii())
+        yield search, name[: limits.TEXT_CHARACTERS]
+
+
+def _results(index: Index, queries: Mapping[str, Query]) -> dict[str, list[Record]]:
+    """For each query, the records that any of its searches finds, best first."""
+    asked, found = defaultdict(list), {key: list[Record]() for key in queries}
+    for key, query in queries.items():
+        for search, name in _searches(query):
+            asked[search].append((key, name))
+    for search, names in asked.items():
+        for place, result in search.results(index, [name for _, name in names]):
+            found[names[place][0]].append(result)
+    return {key: _best(own, max(_limit(queries[key]), RIVALS)) for key, own in found.items()}
+
+
+def _best(results: list[Record], top: int) -> list[Record]:
+    """Each record once, at its best weight."""
     best: dict[int, Record] = {}
-    for result in sorted(found, key=lambda result: -result["weight"]):
+    for result in sorted(results, key=lambda result: -result["weight"]):
         best.setdefault(result["row"], result)
     return list(best.values())[:top]
 
@@ -193,23 +232,30 @@ def _is_sure(results: list[Record], size: int) -> bool:
     return bool(agreed & _GIVEN_NAMES and agreed & _SURNAMES) and bool(odds[0] / (odds.sum() + size) >= SURE)
 
 
-def candidates(snapshot: Snapshot, query: Query) -> list[Record]:
-    """Best first. The score is the weight, in bits, and the features are its terms."""
-    index, limit = snapshot.searchable(), min(query.limit, limits.CANDIDATES)
-    if not query.admits_people():
-        return []
-    if record := snapshot.person(query.query or ""):
-        return [entity(record) | {"type": [PERSON], "score": 100.0, "match": True}]
-    results = _results(index, query, max(limit, RIVALS))
-    found = []
-    for place, result in enumerate(results[:limit]):
-        weights = Counter[str]()
-        for term in result["terms"]:
-            weights[term["comparison"].replace("'s", "").replace(" ", "_")] += term["weight"]
-        features = [{"id": feature, "value": weight} for feature, weight in weights.items()]
-        match = place == 0 and _is_sure(results, len(index))
-        found.append(
-            entity(result)
-            | {"type": [PERSON], "score": result["weight"], "features": features, "match": match}
-        )
+def _candidate(result: Record, *, match: bool) -> Record:
+    weights = Counter[str]()
+    for term in result["terms"]:
+        weights[term["comparison"].replace("'s", "").replace(" ", "_")] += term["weight"]
+    features = [{"id": feature, "value": weight} for feature, weight in weights.items()]
+    return entity(result) | {
+        "type": [PERSON],
+        "score": result["weight"],
+        "features": features,
+        "match": match,
+    }
+
+
+def candidates(snapshot: Snapshot, queries: Mapping[str, Query]) -> dict[str, list[Record]]:
+    """For each query, best first. The score is the weight, in bits, and the features are its terms."""
+    index, found, sought = snapshot.searchable(), {key: list[Record]() for key in queries}, {}
+    for key, query in queries.items():
+        if not query.admits_people():
+            continue
+        if record := snapshot.person(query.query or ""):
+            found[key] = [entity(record) | {"type": [PERSON], "score": 100.0, "match": True}]
+        else:
+            sought[key] = query
+    for key, results in _results(index, sought).items():
+        for place, result in enumerate(results[: _limit(sought[key])]):
+            found[key].append(_candidate(result, match=place == 0 and _is_sure(results, len(index))))
     return found

@@ -117,7 +117,7 @@ def reconcile(
         return _manifest(request)
     batch = _BATCH.validate_json(queries)
     _check_size(len(batch), limits.BATCH_QUERIES, "queries")
-    return {key: {"result": candidates(snapshot, query)} for key, query in batch.items()}
+    return {key: {"result": found} for key, found in candidates(snapshot, batch).items()}
 
 
 @router.post("", summary="Reconcile a batch, or fetch cells of matched records")
