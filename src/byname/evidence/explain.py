@@ -69,10 +69,15 @@ def sentence(terms: Sequence[Term]) -> str:
     return "; ".join(parts)
 
 
+def terms_table(terms: Sequence[Term]) -> pl.DataFrame:
+    """`comparison, agreement, left, right, weight`, a row for each term."""
+    return pl.DataFrame(terms, _TERM, orient="row")
+
+
 def terms_column(terms: Sequence[Sequence[Term]]) -> pl.Series:
     """The terms as a column of lists of `comparison, agreement, left, right, weight`."""
     # Polars builds one flat table ten times quicker than it does a list for each pair.
-    flat = pl.DataFrame([term for pair in terms for term in pair], _TERM, orient="row")
+    flat = terms_table([term for pair in terms for term in pair])
     pairs = pl.Series("pair", np.arange(len(terms)))
     owners = pairs.gather(np.repeat(pairs.to_numpy(), np.fromiter(map(len, terms), np.intp)))
     lists = flat.group_by(owners).agg(terms=pl.struct(_TERM.names()))

@@ -46,6 +46,8 @@ YEAR_SLIP, AGE_SLIP = 2.0, 0.2
 # Ties are followed this far: from a bride to her mother, and on to that one's husband.
 STEPS = 3
 
+# Whoever has such a role was there in person, and so alive.
+ATTENDING_ROLES = r"^(god(father|mother|parent)|sponsor|witness|informant)\d*$"
 _WEDDED = ["married", "widowed", "divorced", "head", "wife", "husband"]
 _AT_HOME = ["son", "daughter", "child", "grandson", "granddaughter", "grandchild", "stepson", "stepdaughter"]
 _LIVED = ("census", "residence", "emigration", "immigration", "confirmation", "naturalization", "graduation")
@@ -239,11 +241,7 @@ def _own_events(view: View, lives: Lifetimes, births: Dates) -> None:
     named, late = Dates.of(stated_dates(view, "named")), _having(view, ["dead"])
     if len(named.mention):
         lives.died(named.of_those(late))
-        present = (
-            view.records.mentions["role"]
-            .cast(pl.String)
-            .str.contains(r"^(god\w{6}|witness|sponsor|informant)\d*$")
-        )
+        present = view.records.mentions["role"].cast(pl.String).str.contains(ATTENDING_ROLES)
         lives.aged(sponsors := named.of_those(present.to_numpy() & ~late), SPONSOR)
         lives.lived(sponsors)
         np.minimum.at(lives.latest, named.mention, named.end + _slip(named))

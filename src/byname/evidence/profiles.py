@@ -14,7 +14,8 @@ from byname.evidence.view import numbers
 from byname.nets.spellings import Hashes
 
 # How the numbers of a group's records become one, and the number of a record that says nothing.
-_MERGING = {"least": (np.minimum, np.inf), "most": (np.maximum, -np.inf), "sum": (np.add, 0.0)}
+_COMBINE: dict[str, np.ufunc] = {"least": np.minimum, "most": np.maximum, "sum": np.add}
+_NOTHING = {"least": np.inf, "most": -np.inf, "sum": 0.0}
 _ARRAYS = ("start", "parts", "discount", "tag", "support")
 
 Vocabularies = Mapping[str, pl.Series]
@@ -29,16 +30,19 @@ class Trait(NamedTuple):
     @classmethod
     def of(cls, size: int, rows: Ids, numbers: ArrayLike, merging: str) -> "Trait":
         """From any count of numbers for each profile."""
-        combine, nothing = _MERGING[merging]
-        merged = np.full(size, nothing, np.float32)
-        combine.at(merged, rows, np.asarray(numbers, np.float32))
-        return cls(merged, merging)
+        trait = cls.unknown(size, merging)
+        _COMBINE[merging].at(trait.numbers, rows, np.asarray(numbers, np.float32))
+        return trait
 
-    def none(self, size: int) -> "Trait":
-        return Trait(np.full(size, _MERGING[self.merging][1], np.float32), self.merging)
+    @classmethod
+    def unknown(cls, size: int, merging: str) -> "Trait":
+        return cls(np.full(size, _NOTHING[merging], np.float32), merging)
+
+    def take(self, rows: Ids) -> "Trait":
+        return Trait(self.numbers.take(rows), self.merging)
 
     def says_anything(self) -> bool:
-        return bool((self.numbers != _MERGING[self.merging][1]).any())
+        return bool((self.numbers != _NOTHING[self.merging]).any())
 
 
 Fields = dict[str, Values | Trait]
@@ -67,7 +71,7 @@ class Profiles:
         return self.values[field].first() if field in self.values else np.full(self.size, -1)
 
     def take(self, rows: Ids) -> "Profiles":
-        traits = {name: Trait(one.numbers.take(rows), one.merging) for name, one in self.traits.items()}
+        traits = {name: one.take(rows) for name, one in self.traits.items()}
         return Profiles(len(rows), {name: one.take(rows) for name, one in self.values.items()}, traits)
 
     def merged(self, groups: Ids, size: int) -> "Profiles":
@@ -118,7 +122,9 @@ class Profiles:
                 [p.values[name] if name in p.values else one.none(p.size) for p in parts]
             )
         for name, trait in traits.items():
-            each = [(part.traits.get(name) or trait.none(part.size)).numbers for part in parts]
+            each = [
+                (part.traits.get(name) or Trait.unknown(part.size, trait.merging)).numbers for part in parts
+            ]
             traits[name] = Trait(np.concatenate(each), trait.merging)
         return cls(sum(part.size for part in parts), values, traits)
 

@@ -1,13 +1,12 @@
 """Candidate pairs, without blocking rules to write.
 
-A blocking rule is a list of tokens. Records that share its first tokens form a block. A small block gives all its
-pairs, and a large one is split by the rule's next token. So a rare name meets all its bearers, a common name
-only those that agree in more, and the pairs grow with the records, not with their square.
+A blocking rule is a list of tokens, or blocking keys. Records that share its first tokens form a block. A small
+block gives all its pairs, and a large one is split by the rule's next token. So a rare name meets all its bearers,
+a common name only those that agree in more, and the pairs grow with the records, not with their square.
 """
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -52,7 +51,7 @@ RULES = (
     # The year is wrong or missing.
     Rule(("surname", "given"), ("birth place", *_FAMILY, "middle initial", "death year")),
     Rule(("surname", "given initial"), ("birth place", "middle initial")),
-    # The given name is.
+    # The given name is wrong or missing.
     Rule(("surname", "birth year"), ("birth place", *_FAMILY)),
     Rule(("surname variant/surname",), ("given initial", *_CLOSER)),
     Rule(("surname/surname variant",), ("given initial", *_CLOSER)),
@@ -84,12 +83,18 @@ RULES = (
     Rule(("surname", "given", "generation", "spouse given"), (), last_resort=True),
 )
 
+# The kind of token that the left record must have, and the right one.
 Step = tuple[str, str]
+
+
+def _step_of(token: str) -> Step:
+    ours, _, theirs = token.partition("/")
+    return ours, theirs or ours
 
 
 def steps_of(rule: Rule, left: Collection[str], right: Collection[str]) -> tuple[list[Step], list[Step]]:
     """The rule's start and further steps, for files with these kinds of token; nothing if it cannot start."""
-    start, then = ([(step.partition("/")[0], step.rpartition("/")[2]) for step in part] for part in rule[:2])
+    start, then = list(map(_step_of, rule.start)), list(map(_step_of, rule.then))
     if not all(ours in left and theirs in right for ours, theirs in start):
         return [], []
     return start, [(ours, theirs) for ours, theirs in then if ours in left and theirs in right]
@@ -108,12 +113,13 @@ class Plan(NamedTuple):
     # No block gives pairs before this many steps.
     forced: int
     # The most pairs for each record of a small block: before the last step, and after it.
-    limits: tuple[float, float]
+    early_limit: float
+    last_limit: float
     # The most records of a block that one of them is paired with.
     partners: int
 
     def limit(self, done: int) -> float:
-        return self.limits[done == len(self.steps)]
+        return self.last_limit if done == len(self.steps) else self.early_limit
 
     def is_small(self, ours: Ids, theirs: Ids, done: int) -> Flags:
         """Which blocks give their pairs after `done` steps, by their number of records on each side."""
@@ -127,9 +133,14 @@ def plans_for(left: Collection[str], right: Collection[str], records: int, *, wi
     partners = max(LEAST_PARTNERS, PARTNERS_BUDGET // records) if within else records
     for rule in RULES:
         start, then = steps_of(rule, left, right)
-        if start and not (within and start[0][0] < start[0][1]):
-            limits = small, small * (LAST_RESORT if rule.last_resort else 1)
-            plans.append(Plan(start + then, len(start), limits, partners))
+        if not start:
+            continue
+        ours, theirs = start[0]
+        # Within one file, "a/b" finds the same pairs as "b/a".
+        if within and ours < theirs:
+            continue
+        last_limit = small * LAST_RESORT if rule.last_resort else small
+        plans.append(Plan(start + then, len(start), small, last_limit, partners))
     return plans
 
 
@@ -144,13 +155,16 @@ class _Members(NamedTuple):
         member, values = tokens.of_each(self.rows)
         return self.rows.take(member), pack(self.blocks.take(member), values)
 
+    def take(self, kept: Ids) -> "_Members":
+        return _Members(self.rows.take(kept), self.blocks.take(kept))
+
     def between(self, first: int, last: int) -> "_Members":
+        """The members of the blocks from `first` up to `last`."""
         kept = slice(*self.blocks.searchsorted(np.array([first, last], self.blocks.dtype)))
         return _Members(self.rows[kept], self.blocks[kept])
 
     def of(self, blocks: Flags) -> "_Members":
-        kept = np.flatnonzero(blocks.take(self.blocks))
-        return _Members(self.rows.take(kept), self.blocks.take(kept))
+        return self.take(np.flatnonzero(blocks.take(self.blocks)))
 
 
 def _split(sides: Sequence[_Members], tokens: Sequence[Table]) -> list[_Members]:
@@ -158,7 +172,7 @@ def _split(sides: Sequence[_Members], tokens: Sequence[Table]) -> list[_Members]
     rows, keys = zip(*map(_Members.split, sides, tokens), strict=True)
     ordered, on_the_left = mixed(np.concatenate(keys).view(np.uint64)), len(keys[0])
     del keys
-    # Sorting numbers is several times quicker than finding their order, so each key carries its place.
+    # Sorting numbers is several times quicker than finding their order, so each key's lowest bits are its place.
     places = np.uint64((1 << len(ordered).bit_length()) - 1)
     ordered &= ~places
     ordered |= np.arange(len(ordered), dtype=np.uint64)
@@ -168,14 +182,15 @@ def _split(sides: Sequence[_Members], tokens: Sequence[Table]) -> list[_Members]
     if len(sides) == 1:
         return [members]
     left = order < on_the_left
-    return [_Members(*(array.take(side) for array in members)) for side in map(np.flatnonzero, (left, ~left))]
+    return [members.take(np.flatnonzero(left)), members.take(np.flatnonzero(~left))]
 
 
 def _pairs_in(left: _Members, right: _Members, giving: Flags, sizes: Ids, most: Ids) -> tuple[Ids, Ids]:
     """In the `giving` blocks, each `left` member with the `most` that follow it on the `right`, of these `sizes`."""
     members = np.flatnonzero(giving.take(left.blocks))
-    rows, blocks = left.rows.take(members), left.blocks.take(members)
+    rows, blocks = left.take(members)
     end, size, partners = (array.take(blocks) for array in (np.cumsum(sizes), sizes, most))
+    # Where each member's first partner stands on the right.
     if left is right:
         following = members + 1
     elif np.array_equal(partners, size):
@@ -183,7 +198,7 @@ def _pairs_in(left: _Members, right: _Members, giving: Flags, sizes: Ids, most: 
     else:
         following = pack(right.blocks, right.rows).searchsorted(pack(blocks, rows), "right")
     member, places = spread_with_owners(following, partners)
-    # The first of a block follow its last.
+    # Past the end of its block, a member goes on from the start of it.
     places -= size.take(member) * (places >= end.take(member))
     return rows.take(member), right.rows.take(places)
 
@@ -200,25 +215,29 @@ class _Branch(NamedTuple):
 
 def _step(branch: _Branch, tokens: tuple[Tokens, Tokens], *, within: bool) -> tuple[Ids, list[_Branch]]:
     """The packed pairs of the blocks that the next step leaves small, and the branches that go on from the others."""
-    plans, done, alike = branch.plans, branch.done + 1, len(branch.sides) == 1
+    plans, done = branch.plans, branch.done + 1
+    one_side = len(branch.sides) == 1
     tables = [own[kind] for own, kind in zip(tokens, plans[0].steps[branch.done], strict=True)]
     sides = _split([side.of(branch.large) for side in branch.sides], tables)
     count = max(side.blocks.max(initial=-1) for side in sides) + 1
     sizes = [np.bincount(side.blocks, minlength=count) for side in sides]
     ours, theirs = sizes[0], sizes[-1]
-    paired, giving = (ours > alike) & (theirs > 0), np.zeros(count, bool)
-    # By the next step, and by whether small blocks end here.
-    going_on, branches = defaultdict(list), []
+    has_pairs = ours > 1 if one_side else (ours > 0) & (theirs > 0)
+    giving, branches = np.zeros(count, bool), []
+    # Plans stay together if they take the same step next and find the same blocks small.
+    going_on = defaultdict(list)
     for plan in plans:
-        going_on[(*plan.steps[done : done + 1], done >= plan.forced, plan.limit(done))].append(plan)
+        next_step = plan.steps[done] if done < len(plan.steps) else None
+        going_on[next_step, done >= plan.forced, plan.limit(done)].append(plan)
     for first, *others in going_on.values():
         small = first.is_small(ours, theirs, done)
-        giving |= paired & small
-        if done < len(first.steps) and (large := paired & ~small).any():
+        giving |= has_pairs & small
+        if done < len(first.steps) and (large := has_pairs & ~small).any():
             cuts = [*run_starts(np.cumsum(sum(sizes) * large) // CHUNK), count]
             chunks = ([side.between(*blocks) for side in sides] for blocks in pairwise(cuts))
             branches += [_Branch([first, *others], done, chunk, large) for chunk in chunks]
-    most = np.minimum(theirs // 2 if alike else theirs, plans[0].partners)
+    # On one side, each member meets the half of its block that follows it, and is met by the other half.
+    most = np.minimum(theirs // 2 if one_side else theirs, plans[0].partners)
     a, b = _pairs_in(sides[0], sides[-1], giving, theirs, most)
     return in_order(a, b).compress(a != b) if within else pack(a, b), branches
 
@@ -227,16 +246,22 @@ def pairs_along(
     plans: list[Plan], left: Tokens, right: Tokens, sizes: tuple[int, int], *, within: bool
 ) -> Ids:
     """The pairs of rows that any of the `plans` finds, packed and in order."""
-    step, starting = partial(_step, tokens=(left, right), within=within), defaultdict(list)
+    starting = defaultdict(list)
     for plan in plans:
-        starting[plan.steps[0], within and all(ours == theirs for ours, theirs in plan.steps)].append(plan)
+        one_side = within and all(ours == theirs for ours, theirs in plan.steps)
+        starting[plan.steps[0], one_side].append(plan)
+    # Before the first step, all records are in one large block.
     everyone = [_Members(np.arange(size, dtype=np.int32), np.zeros(size, np.int32)) for size in sizes]
-    roots = [_Branch(own, 0, everyone[: 2 - alike], np.ones(1, bool)) for (_, alike), own in starting.items()]
+    roots = [
+        _Branch(own, 0, everyone[:1] if one_side else everyone, large=np.ones(1, bool))
+        for (_, one_side), own in starting.items()
+    ]
 
     def followed(branch: _Branch) -> Ids:
-        pairs, branches = step(branch)
+        pairs, branches = _step(branch, (left, right), within=within)
         # Most plans start from the surname, so the cores are shared again after the first step.
-        found = [pairs, *(map if branch.done else on_all_cores)(followed, branches)]
+        for_each = map if branch.done else on_all_cores
+        found = [pairs, *for_each(followed, branches)]
         del pairs, branches
         return union(found)
 

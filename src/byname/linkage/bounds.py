@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from byname.arrays import Flags, Ids
+from byname.evidence.lifetimes import ATTENDING_ROLES
 from byname.evidence.profiles import Profiles, Trait
 from byname.evidence.values import Values, picks
 from byname.evidence.years import DAYS_A_YEAR
@@ -20,15 +21,18 @@ LONGEST_PREGNANCY = 300
 TWINS, SHORTEST_INTERVAL = 7, 230
 # A child at no stated age whose parent has died is taken to be baptized within two months.
 LATE_BAPTISM = 60
+# Of one mother's births, this many are compared.
+MOST_BIRTHS = 30
 
 _event, _principal, _role = pl.col("event"), pl.col("principal"), pl.col("role")
 _at_birth, _at_death = _event.is_in(["birth", "baptism"]), _event.is_in(["death", "burial"])
 _child, _mother, _father = (_at_birth & who for who in (_principal, _role == "mother", _role == "father"))
-_attends = _role.str.contains(r"^(god(father|mother|parent)|sponsor|witness|informant)\d*$")
+_attends = _role.str.contains(ATTENDING_ROLES)
 _present = (_principal & ~_at_death) | _attends
 # Of the entry's own event, and of the birth that it records.
 _first, _last, _born_from, _born_to = map(pl.col, ("start", "end", "start_born", "end_born"))
 
+# For a mention's birth and death: the first day on which it can have been, and the last.
 _BOUNDS = {
     "birth": (
         pl.when(_child).then(_born_from).when(_mother).then(_born_from - OLDEST_MOTHER)
@@ -65,6 +69,7 @@ def _dated(pool: Pool) -> pl.DataFrame:
     kind = pl.col("kind")
 
     def best(*tests: pl.Expr) -> pl.DataFrame:
+        """Each entry's earliest fact that passes the first of these `tests` that any of its facts passes."""
         ranked = facts.with_columns(rank=pl.coalesce(pl.when(test).then(at) for at, test in enumerate(tests)))
         found = ranked.drop_nulls("rank").sort("rank", "start").unique("entry", keep="first")
         return found.select("entry", "start", "end", "kind")
@@ -103,16 +108,17 @@ def out_of_bounds(profiles: Profiles, a: Ids, b: Ids) -> Flags:
         after, before = (profiles.traits[f"{event} {end}"].numbers for end in ("from", "until"))
         found |= (after.take(a) > before.take(b)) | (after.take(b) > before.take(a))
     births = profiles.values["gave birth"]
-    pair, x, y = picks(births, a, births, b, most=30)
-    (nearest, furthest), (entries, _) = (_gaps(days, x, y) for days in (births.parts[:2], births.parts[2:]))
+    pair, x, y = picks(births, a, births, b, most=MOST_BIRTHS)
+    born_from, born_to, entered_from, entered_to = births.parts
+    nearest, furthest = _gaps(born_from, born_to, x, y)
+    between_entries, _ = _gaps(entered_from, entered_to, x, y)
     # Twins are baptized together, unless the clerk says that they were born on one day.
-    twins = (furthest == 0) | (np.maximum(nearest, entries) <= TWINS)
+    twins = (furthest == 0) | (np.maximum(nearest, between_entries) <= TWINS)
     found[pair[~twins & (furthest < SHORTEST_INTERVAL)]] = True
     return found
 
 
-def _gaps(days: Ids, x: Ids, y: Ids) -> tuple[Ids, Ids]:
+def _gaps(first: Ids, last: Ids, x: Ids, y: Ids) -> tuple[Ids, Ids]:
     """The fewest and the most days between the spans x and y."""
-    first, last = days
     gaps = first.take(x) - last.take(y), first.take(y) - last.take(x)
     return np.maximum(*gaps), -np.minimum(*gaps)

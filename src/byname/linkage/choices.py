@@ -1,4 +1,9 @@
-"""One round of the resolver: each group's best other group, and how likely that choice is against its rivals."""
+"""One round of the resolver: each group's best other group, and how likely that choice is against its rivals.
+
+A group's *options* are its few best pairs, and its *choice* is the best of those. Another option of either group
+is a *rival* of the choice as far as it is `unlike` the group that it would displace. As far as it is not, it is an
+ally: all three may be one person.
+"""
 
 from typing import NamedTuple
 
@@ -29,29 +34,38 @@ LIKELY_BITS = -4.0
 UNLIKE_BITS = -6.0
 # Rivals whose log odds are this near are equally good.
 TIE_BITS = 0.1
+# Where it is yes or no, an option is a rival when it is more unlike than this.
+RIVAL_ABOVE = 0.5
+# A choice has two ends.
+CHOOSERS_END, CHOSEN_END = range(2)
+# Pairs are sorted by their log odds in so many steps to a bit.
+_STEPS_PER_BIT = 2**12
 
 
 def _best_first(scored: ScoredPairs, numbers: Ids) -> tuple[Ids, Floats]:
-    """The hopeful pairs and their log odds."""
+    """The pairs that are likely enough to be options, and their log odds."""
     is_option = scored.bits > OPTION_BITS
     pairs, bits = scored.pairs[is_option], scored.bits[is_option]
     # Equal pairs are taken in a scrambled order, or a thousand copies of one record would take a thousand rounds.
     in_whole = pack(*map(numbers.take, unpack(pairs)))
     scrambled = (mixed(in_whole.view(np.uint64)) >> np.uint64(33)).view(np.int64)
-    falling = np.argsort(pack(np.floor(bits * -(2**12)).astype(np.int64), scrambled))
+    falling = np.argsort(pack(np.floor(bits * -_STEPS_PER_BIT).astype(np.int64), scrambled))
     return pairs.take(falling), bits.take(falling)
 
 
 def _options(scored: ScoredPairs, numbers: Ids) -> tuple[Ids, Ids, Floats, Flags]:
     """Each group with each of its options, the best first; the log odds; and whether it is that one's option too."""
     pairs, bits = _best_first(scored, numbers)
+    # Each pair stands under both its groups. Sorting brings a group's pairs together, the best first.
     ends = np.concatenate([pack(side, np.arange(len(pairs))) for side in unpack(pairs)])
     ends.sort()
+    # An entry is among its group's best if the one `OPTIONS` before it has another group in its upper half.
     leading = np.ones(len(ends), bool)
     leading[OPTIONS:] = (ends[OPTIONS:] ^ ends[:-OPTIONS]) >= 1 << 32
     group, place = (side.astype(np.int32) for side in unpack(ends[leading]))
     option = (np.add(*unpack(pairs.take(place))) - group).astype(np.int32)
-    return group, option, bits.take(place), (np.bincount(place) == 2).take(place)
+    mutual = (np.bincount(place) == 2).take(place)
+    return group, option, bits.take(place), mutual
 
 
 class Choices(NamedTuple):
@@ -60,13 +74,13 @@ class Choices(NamedTuple):
     chooser: Ids
     chosen: Ids
     bits: Floats
-    # The other options of either group: which choice they contest, at which end (0 for the chooser's), who they
-    # are, their own log odds, and the pair that they make with the group that they would displace, as a place among
-    # the sorted, packed pairs `displacing`.
+    # The rest is for each other option of either group. Which choice it contests, and at which end.
     contested: Ids
     end: Ids
+    # The group that it is, and its log odds with that end.
     rival: Ids
     rival_bits: Floats
+    # The pair that it makes with the group that it would displace, as a place among the sorted, packed `displacing`.
     displacement: Ids
     displacing: Ids
 
@@ -80,6 +94,7 @@ class Choices(NamedTuple):
         best = run_starts(group)
         best = best[mutual.take(best) & (bits.take(best) > LIKELY_BITS)]
         chooser, chosen = group.take(best), option.take(best)
+        # Every option of both ends of each choice, but for the other end.
         ends, partners = np.append(chooser, chosen), np.append(chosen, chooser)
         choice, others = spread_with_owners(starts.take(ends), counts.take(ends))
         kept = np.flatnonzero(option.take(others) != partners.take(choice))
@@ -99,10 +114,11 @@ class Choices(NamedTuple):
         )
 
     def unlikeness(self, scored: ScoredPairs) -> Floats:
-        """For each other option, how surely it is not the same person as the group that it would displace."""
+        """For each other option, from 0 to 1: how surely it is another person than the group it would displace."""
         at = find(scored.pairs, self.displacing)
         clash = np.clip(1 - np.exp2(scored.against.take(at) + 1), 0, 1)
-        return np.asarray(clash / (1 + odds_of(scored.bits.take(at) - UNLIKE_BITS))).take(self.displacement)
+        unlike: Floats = clash / (1 + odds_of(scored.bits.take(at) - UNLIKE_BITS))
+        return unlike.take(self.displacement)
 
     def rival_odds(self, unlike: Floats) -> Floats:
         """As [end, choice]: the odds of all rivals together."""
@@ -116,7 +132,7 @@ class Choices(NamedTuple):
 
     def _equal_rivals(self, unlike: Floats) -> Flags:
         return np.asarray(
-            (unlike > 0.5) & (np.abs(self.rival_bits - self.bits.take(self.contested)) < TIE_BITS)
+            (unlike > RIVAL_ABOVE) & (np.abs(self.rival_bits - self.bits.take(self.contested)) < TIE_BITS)
         )
 
     def are_tied(self, unlike: Floats) -> Flags:
@@ -125,9 +141,11 @@ class Choices(NamedTuple):
 
     def with_rivals(self, probability: Floats, unlike: Floats) -> tuple[Ids, Floats, Flags]:
         """The choices and their rivals as sorted, packed pairs; each one's probability; and which are tied."""
-        rivals = np.flatnonzero(unlike > 0.5)
+        rivals = np.flatnonzero(unlike > RIVAL_ABOVE)
         choice = self.contested.take(rivals)
-        ends = np.where(self.end.take(rivals), self.chosen.take(choice), self.chooser.take(choice))
+        ends = np.where(
+            self.end.take(rivals) == CHOSEN_END, self.chosen.take(choice), self.chooser.take(choice)
+        )
         theirs = probability.take(choice) * np.exp2(
             np.minimum(self.rival_bits.take(rivals) - self.bits.take(choice), 0)
         )
@@ -137,12 +155,17 @@ class Choices(NamedTuple):
         return pairs, np.r_[probability, theirs].take(first), tied.take(first)
 
     def compatible(self, sure: Flags, unlike: Floats, sizes: Ids) -> Flags:
-        """Those `sure` choices that can be followed at once: stars, whose rays have all been compared and agree."""
-        chooser, chosen, target = self.chooser, self.chosen, np.full(len(sizes), -1)
+        """Those `sure` choices that can be followed at once.
+
+        They form stars: several groups may move to one that stays where it is, if they are not each other's rivals.
+        """
+        chooser, chosen = self.chooser, self.chosen
+        target = np.full(len(sizes), -1)
         target[chooser[sure]] = chosen[sure]
         # Of two that choose each other, the larger stays where it is.
         larger = pack(sizes.take(chooser), chooser) > pack(sizes.take(chosen), chosen)
         sure = sure & ~((target.take(chosen) == chooser) & larger)
+        # Along a chain of choices, the last group moves first. Each pass settles two more links of the chain.
         moving, followed = np.zeros(len(sizes), bool), np.zeros(len(sure), bool)
         for _ in range(2):
             waiting = np.zeros(len(sizes), bool)
@@ -150,13 +173,12 @@ class Choices(NamedTuple):
             followed |= sure & waiting.take(chooser) & ~waiting.take(chosen) & ~moving.take(chosen)
             moving[chooser[followed]] = True
         target[~moving] = -1
-        own, theirs = self.bits.take(self.contested), self.rival_bits
-        outranked = (theirs > own) | (theirs == own) & (self.rival < chooser.take(self.contested))
-        clashing = (
-            (self.end == 1)
-            & (target.take(self.rival) == chosen.take(self.contested))
-            & (unlike > 0.5)
-            & outranked
-        )
-        followed[self.contested[clashing]] = False
+        followed[self._outranked(target, unlike)] = False
         return followed
+
+    def _outranked(self, target: Ids, unlike: Floats) -> Ids:
+        """The choices that have a better rival on its way to the same group. `target` is where each group moves."""
+        own, theirs = self.bits.take(self.contested), self.rival_bits
+        better = (theirs > own) | (theirs == own) & (self.rival < self.chooser.take(self.contested))
+        same_target = (self.end == CHOSEN_END) & (target.take(self.rival) == self.chosen.take(self.contested))
+        return self.contested.compress(same_target & (unlike > RIVAL_ABOVE) & better)

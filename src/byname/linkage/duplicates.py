@@ -20,7 +20,7 @@ from byname.linkage.outcome import Linkage, Outcomes
 from byname.linkage.parts import Parts, Whole, only
 from byname.linkage.pool import Pool
 from byname.linkage.pooled import PooledRun, pooled_run
-from byname.linkage.resolver import Partition, Status, outcomes
+from byname.linkage.resolver import Partition, Status, is_link, outcomes
 from byname.linkage.summary import Summary
 from byname.linkage.tables import cluster_table
 from byname.records.own_columns import Keep, with_own_columns
@@ -28,6 +28,8 @@ from byname.records.reading import each_source
 
 # Until the files show otherwise no record has a duplicate, a belief that counts as this many records.
 LONE_RECORDS = 50
+# The weight that is shown for a pair that cannot be one person.
+LEAST_WEIGHT = -99
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,22 +68,22 @@ def single_records(pooled: PooledRun, progress: Progress = quietly) -> Growing:
 def _lone_records(part: Growing) -> tuple[float, int]:
     """How many records are expected to have no duplicate, and how many there are."""
     size, odds = len(part.groups), rivals.odds_of(part.scored.bits)
-    duplicates_bonus = sum(np.bincount(side, odds, size) for side in unpack(part.scored.pairs))
-    return float(np.sum(1 / (1 + duplicates_bonus))), size
+    odds_of_any = sum(np.bincount(side, odds, size) for side in unpack(part.scored.pairs))
+    return float(np.sum(1 / (1 + odds_of_any))), size
 
 
 def settle_duplicates(
     parts: Parts[Growing], precision: float | None, progress: Progress = quietly
 ) -> Parts[Partition]:
-    """Where few records are alone, one that fits a group only loosely still belongs there."""
+    """Grow the clusters. Where few records are alone, one that fits a group only loosely still belongs there."""
     lone, size = np.sum(parts.ask(_lone_records), 0)
     bits = float(-np.log2((lone + LONE_RECORDS) / (size + LONE_RECORDS)))
 
-    def in_company(part: Growing) -> None:
+    def with_bonus(part: Growing) -> None:
         part.group_scorer = replace(part.group_scorer, duplicates_bonus=bits)
         part.scored = part.scored._replace(bits=part.scored.bits + np.float32(bits))
 
-    parts.update(in_company)
+    parts.update(with_bonus)
     return grow(parts, precision, progress)
 
 
@@ -95,9 +97,9 @@ def _outcomes(single: Growing, verdicts: Verdicts, partition: Partition) -> Outc
     a, b = unpack(scored.pairs)
     labels = Labels(find(verdicts.same, scored.pairs) >= 0, find(verdicts.different, scored.pairs) >= 0)
     probability, status = outcomes(partition, a, b, rivals.probability_of(scored.bits), labels)
-    ruled_out = records.are_apart(a, b) & (status > Status.DECIDED_SAME) & ~labels.different
+    ruled_out = records.are_apart(a, b) & ~is_link(status) & ~labels.different
     status[ruled_out] = Status.RELATIVES
-    weight = np.maximum(scored.bits - scored.prior, -99)
+    weight = np.maximum(scored.bits - scored.prior, LEAST_WEIGHT)
     return Outcomes(a, b, scored.prior, weight, None, probability, status)
 
 

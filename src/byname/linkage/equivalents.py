@@ -6,16 +6,19 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from byname.arrays import Flags, Floats, Ids, find, numbered, pack, unpack
+from byname.arrays import Flags, Floats, Ids, find, numbered, unpack
 from byname.evidence.collection import Collection
 from byname.evidence.levels import MISSING, Comparison, Observed
 from byname.evidence.view import places_among
+from byname.linkage.groups import in_order
 from byname.nets.weights import JOINED_M
 
 # Two values stand for each other once more links than this pair them; fewer are an accident.
 ACCIDENTS = 1.3
 # Shares are smoothed by the wider population, so the links are counted as if among this many more.
 PRIOR_LINKS = 1000
+# An edge that counts for less is left out.
+LEAST_VOTE = 0.01
 
 
 def _shares(collection: Collection, vocabulary: str, field: str) -> Floats:
@@ -38,9 +41,9 @@ class Votes(NamedTuple):
         if seen.left is None or seen.right is None or seen.comparison.vocabulary is None:
             return None
         known = seen.level != MISSING
-        edges = np.flatnonzero(known & (seen.left != seen.right) & (votes > 0.01))
+        edges = np.flatnonzero(known & (seen.left != seen.right) & (votes > LEAST_VOTE))
         x, y = seen.left[edges], seen.right[edges]
-        return cls(pack(np.minimum(x, y), np.maximum(x, y)), votes[edges], votes @ known)
+        return cls(in_order(x, y), votes[edges], votes @ known)
 
 
 def equivalents(
@@ -77,7 +80,7 @@ class Equivalents(NamedTuple):
         x, y = (places_among(words, side) for side in texts)
         known, listed = (x >= 0) & (y >= 0), np.zeros(len(words) + 1, bool)
         listed[x[known]] = listed[y[known]] = True
-        order = np.argsort(pairs := pack(np.minimum(x, y), np.maximum(x, y))[known])
+        order = np.argsort(pairs := in_order(x, y)[known])
         return cls(pairs[order], np.array(bits, np.float32)[known][order], listed)
 
     def applied(self, seen: Observed, m: Floats) -> Observed:
@@ -85,11 +88,10 @@ class Equivalents(NamedTuple):
         if seen.left is None or seen.right is None:
             return seen
         at = np.flatnonzero((seen.left != seen.right) & (seen.level != MISSING))
-        at = at.take(
-            np.flatnonzero(self.listed.take(seen.left.take(at)) & self.listed.take(seen.right.take(at)))
-        )
+        both_listed = self.listed.take(seen.left.take(at)) & self.listed.take(seen.right.take(at))
+        at = at.take(np.flatnonzero(both_listed))
         x, y = seen.left.take(at), seen.right.take(at)
-        place = find(self.pairs, pack(np.minimum(x, y), np.maximum(x, y)))
+        place = find(self.pairs, in_order(x, y))
         at, rarity = at[place >= 0], seen.rarity.copy()
         rarity[at] = np.maximum(rarity[at], self.bits[place[place >= 0]] - np.log2(m).take(seen.level[at]))
         return seen._replace(rarity=rarity)

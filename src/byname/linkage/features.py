@@ -6,6 +6,7 @@ import numpy as np
 
 from byname.arrays import Flags, Floats, Ids, find
 from byname.evidence.comparisons.life import ORIGIN, births_of
+from byname.evidence.levels import MISSING
 from byname.evidence.name_levels import IN_LAW
 from byname.evidence.pairs import Pairs
 from byname.evidence.years import EPOCH
@@ -15,18 +16,21 @@ from byname.linkage.lives import PARTS, RELATIONS, Families
 from byname.linkage.observing import ObservedPairs
 from byname.linkage.scoring import Weighed
 
-# The terms that a network sees one by one, each as the sum of these comparisons. The rest are one more.
-TERMS = (
+# The terms that a network sees one by one, each as the sum of these comparisons. All others make one more term.
+_OWN_NAMES = (
     ("given", "order of given"),
     ("second given", "has middle name", "given with second given"),
     ("surname", "second surname", "order of surname"),
     ("married surname", "second married surname", IN_LAW.key),
-    *(
-        (f"{owner} {field}", f"second {owner} {field}", f"order of {owner} {field}")
-        for owner in ("father", "mother", "spouse")
-        for field in ("given", "surname")
-    ),
-    ("child given", "second child given", "order of child given"),
+)
+_RELATIVES_NAMES = tuple(
+    (name, f"second {name}", f"order of {name}")
+    for name in (
+        *(f"{owner} {field}" for owner in ("father", "mother", "spouse") for field in ("given", "surname")),
+        "child given",
+    )
+)
+_DATES_AND_SEX = (
     ("birth date", "age"),
     ("age at the time",),
     ("death date",),
@@ -34,7 +38,7 @@ TERMS = (
     ("children's births",),
     ("sex", "implied sex"),
 )
-_OF_RELATIVES = slice(4, 11)
+TERMS = (*_OWN_NAMES, *_RELATIVES_NAMES, *_DATES_AND_SEX)
 # Bits are given in units of this many, and within this many of those.
 _UNIT, _MOST = 6.0, 4.0
 # The log odds given for two relatives: who are no candidate pair, who are one at the most, and who have been joined.
@@ -52,27 +56,33 @@ def _span(years: Floats) -> Iterator[Floats]:
     yield from (known, np.sign(years) * np.log1p(2 * np.abs(years)) / 2)
 
 
-def _of_terms(edges: ObservedPairs, weighed: Weighed, prior: Floats, rivals: float) -> Iterator[Floats]:
+def _of_terms(edges: ObservedPairs, weighed: Weighed, prior: Floats, size_bits: float) -> Iterator[Floats]:
+    """`size_bits` is log2 of the number of records."""
     nothing = np.zeros(len(prior), np.float32)
-    terms = [sum((weighed.weights[key] for key in keys if key in weighed.weights), nothing) for keys in TERMS]
-    rest, whole = weighed.total + weighed.penalty - sum(terms), weighed.total + weighed.penalty - rivals
-    # How rare a name is means more in a larger parish, so sums are given against the number of rivals.
+    terms = {
+        keys: sum((weighed.weights[key] for key in keys if key in weighed.weights), nothing) for keys in TERMS
+    }
+    unpenalized = weighed.total + weighed.penalty
+    rest = unpenalized - sum(terms.values())
+    # How rare a name is means more in a larger parish, so sums are given against the number of records.
+    whole = unpenalized - size_bits
+    without_relatives = whole - sum(terms[keys] for keys in _RELATIVES_NAMES)
     yield from map(
-        _scaled,
-        (weighed.total + prior, whole, whole - sum(terms[_OF_RELATIVES]), prior + rivals, weighed.penalty),
+        _scaled, (weighed.total + prior, whole, without_relatives, prior + size_bits, weighed.penalty)
     )
     yield _scaled(np.minimum(rest, 0))
-    for term in terms:
+    for term in terms.values():
+        # What speaks against the pair, and what speaks for it.
         yield from (np.clip(term / _UNIT, -2, 0), np.clip(term / _UNIT, 0, 1.5))
     for key in ("given", "surname", "married surname", "spouse given"):
         seen = edges.observed.get(key)
         yield nothing if seen is None else seen.comparison.each("key", "").take(seen.level) == "same"
     for key in ("given", "surname"):
-        yield edges.observed[key].level == 0 if key in edges.observed else nothing + 1
+        yield edges.observed[key].level == MISSING if key in edges.observed else nothing + 1
 
 
 def _of_times(pairs: Pairs, families: Families) -> Iterator[Floats | Flags]:
-    """The left group is the one that is named first."""
+    """Spans of years. Each trait is a pair, in which 0 is the group that is named first and 1 is the other."""
     born, variance = births_of(pairs)
     first, last = pairs.trait("first named", np.inf), pairs.trait("last named", -np.inf)
     first_child, last_child = pairs.trait("first child", np.inf), pairs.trait("last child", -np.inf)

@@ -29,7 +29,8 @@ SETTLED = 0.05
 MOST_TIMES, MOST_MORE = 4, 0.1
 # So many pairs cannot excuse their own contradiction by making it usual.
 EXCEPTIONS = 2
-NEVER = -200.0
+# The log odds of a pair that is ruled out, and the most that any has but a known match, which so beats its rivals.
+NEVER, SUREST = -200.0, rivals.MOST_BITS - 12
 # Less probable pairs are most of them, and add nothing to the counts.
 NEGLIGIBLE = 1e-5
 
@@ -43,7 +44,7 @@ class Labels(NamedTuple):
 
 class Fit(NamedTuple):
     scorer: Scorer
-    # For each edge: its weight, what the other edges have added to that, and its probability.
+    # For each edge: its weight, the part of that which is its households', and its probability.
     weight: Floats
     households: Floats | None
     probability: Floats
@@ -51,8 +52,10 @@ class Fit(NamedTuple):
 
 
 class Round(NamedTuple):
+    """What each part is told at the start of a round."""
+
     model: Model
-    # As the round before has counted them.
+    # The expected matches by kind of record, as the round before has counted them.
     matches: Floats | None
     # Whether households and equivalents count yet.
     settled: bool
@@ -68,7 +71,7 @@ class Expected(NamedTuple):
     matches: Floats
     # The pairs that are relatives, of each kind.
     relatives: Floats
-    # By the comparisons' keys.
+    # By the comparisons' keys: the expected matches at each level, and the votes for equivalents.
     comparisons: dict[str, Comparison]
     levels: dict[str, Floats]
     votes: dict[str, Votes]
@@ -86,36 +89,52 @@ class Fitting:
     probability: Floats | float = 0.0
 
     def expect(self, now: Round) -> None:
-        """Leaves what is `expected`, or in the last round the `fit`."""
-        (a, b, observed), link_type, labels = self.edges, self.link_type, self.labels
+        """The E step. It sets `expected`, or in the last round `fit`, for the loop to ask for."""
+        (a, b, observed), link_type = self.edges, self.link_type
         if now.matches is not None:
             link_type.count(now.matches)
-        scorer, prior = Scorer(now.model, self.collection, link_type.population), link_type.prior(a, b)
-        weighed, before = scorer.weigh_all(observed, prior), np.broadcast_to(self.probability, len(a))
+        scorer = Scorer(now.model, self.collection, link_type.population)
+        prior = link_type.prior(a, b)
+        weighed = scorer.weigh_all(observed, prior)
+        before = np.broadcast_to(self.probability, len(a))
         households = link_type.households(a, b, before) if now.settled else None
         weight = weighed.total if households is None else weighed.total + households
-        bits = np.minimum(weight + prior, rivals.MOST_BITS - 12)
-        bits[weighed.impossible | labels.different], bits[labels.same] = NEVER, rivals.MOST_BITS
+
+        same, ruled_out = self.labels.same, weighed.impossible | self.labels.different
+        bits = np.minimum(weight + prior, SUREST)
+        bits[ruled_out], bits[same] = NEVER, rivals.MOST_BITS
         self.probability = probability = link_type.probabilities(a, b, bits, last=now.last)
-        probability[weighed.impossible | labels.different], probability[labels.same] = 0, 1
+        probability[ruled_out], probability[same] = 0, 1
         if now.last:
             self.fit = Fit(scorer, weight, households, probability, weighed.impossible)
-            return
-        moved, matches = np.abs(probability - before).sum(), link_type.matches(a, b, probability)
-        relatives = weighed.relative_odds @ ((1 - probability) / (1 + weighed.relative_odds.sum(0)))
-        self.expected = expected = Expected(moved, probability.sum(), matches, relatives, {}, {}, {})
+        else:
+            self.expected = self._counted(probability, before, weighed.relative_odds, voting=now.settled)
+
+    def _counted(
+        self, probability: Floats, before: Floats, relative_odds: Floats, *, voting: bool
+    ) -> Expected:
+        a, b, _ = self.edges
         likely = np.flatnonzero(probability > NEGLIGIBLE)
-        votes, probability = link_type.votes(a, b, probability).take(likely), probability.take(likely)
-        for key, seen in self.edges.take(likely).observed.items():
-            expected.comparisons[key] = seen.comparison
-            expected.levels[key] = sums(seen.level, probability, len(seen.comparison.m))
-            if now.settled and (cast := Votes.of(seen, votes)):
-                expected.votes[key] = cast
+        of_likely, votes = probability.take(likely), self.link_type.votes(a, b, probability).take(likely)
+        observed = self.edges.take(likely).observed
+        return Expected(
+            moved=np.abs(probability - before).sum(),
+            total=probability.sum(),
+            matches=self.link_type.matches(a, b, probability),
+            # Two people are strangers or relatives of some kind, in proportion to the odds.
+            relatives=relative_odds @ ((1 - probability) / (1 + relative_odds.sum(0))),
+            comparisons={key: seen.comparison for key, seen in observed.items()},
+            levels={
+                key: sums(seen.level, of_likely, len(seen.comparison.m)) for key, seen in observed.items()
+            },
+            votes={key: own for key, seen in observed.items() if voting and (own := Votes.of(seen, votes))},
+        )
 
 
 def _m_from(
     comparisons: dict[str, Comparison], parts: Sequence[Expected], start: Model
 ) -> dict[str, dict[str, float]]:
+    """Each level's share of the expected matches in its case, drawn towards the m of `start`."""
     fitted = {}
     for key, comparison in comparisons.items():
         if not comparison.fixed:
@@ -129,18 +148,18 @@ def _m_from(
 
 
 def _relatives_from(parts: Sequence[Expected], records_seen: float, start: Model) -> dict[str, float]:
+    """How many relatives of each kind a record has, drawn towards the numbers of `start`."""
     found = sum((part.relatives for part in parts), np.zeros(len(KINSHIPS)))
-    return {
-        who.value: min(
-            float(count / kind.seen + PRIOR_PAIRS * start.relatives.get(who.value, kind.usual))
-            / float(records_seen + PRIOR_PAIRS),
-            kind.most,
-        )
-        for (who, kind), count in zip(KINSHIPS.items(), found, strict=True)
-    }
+    fitted = {}
+    for (who, kinship), count in zip(KINSHIPS.items(), found, strict=True):
+        believed = PRIOR_PAIRS * start.relatives.get(who.value, kinship.usual)
+        each = float(count / kinship.seen + believed) / float(records_seen + PRIOR_PAIRS)
+        fitted[who.value] = min(each, kinship.most)
+    return fitted
 
 
 def _maximized(parts: Sequence[Expected], collection: Collection, records_seen: float, start: Model) -> Model:
+    """The M step."""
     comparisons = {key: one for part in parts for key, one in part.comparisons.items()}
     learned = {
         key: equivalents(comparison, votes, collection)
@@ -171,19 +190,21 @@ def fit(
         *parts.ask(lambda part: (len(part.edges.a), part.link_type.records_seen)), strict=True
     )
     start = start or shipped_model()
-    model, matches, moved, settled, converged = given or start, None, np.inf, 0, False
+    model, matches = given or start, None
+    moved, settled_rounds, converged = np.inf, 0, False
     for done in range(1, MOST_ROUNDS + 1):
         progress(f"Fitting the model to {sum(edges):,} pairs: round {done}")
         last = done == MOST_ROUNDS or converged
-        settled += bool(settled or moved < SETTLED)
-        parts.update(partial(Fitting.expect, now=Round(model, matches, settled > 0, last)))
+        if settled_rounds or moved < SETTLED:
+            settled_rounds += 1
+        parts.update(partial(Fitting.expect, now=Round(model, matches, settled_rounds > 0, last)))
         if last:
             break
         expected = parts.ask(lambda part: part.expected)
         matches = np.sum([part.matches for part in expected], 0)
         moved = sum(part.moved for part in expected) / (sum(part.total for part in expected) + 1)
         # What the first settled round learns shows only in the next.
-        converged = bool(moved < TOLERANCE and settled > 1)
+        converged = bool(moved < TOLERANCE and settled_rounds > 1)
         if given is None:
             model = _maximized(expected, collection, records_seen[0], start)
             model = replace(model, rounds=done + 1, converged=converged)

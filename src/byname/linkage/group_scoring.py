@@ -37,13 +37,15 @@ class GroupScorer:
     evidence: Evidence
     scorer: Scorer
     link_type: OnePool
-    # What it says for a join that few of these records are without one, in bits.
+    # In bits. Where nearly every record has a duplicate, any one join is likelier.
     duplicates_bonus: float = 0.0
 
     def barred(self, groups: Groups, a: Ids, b: Ids) -> Flags:
+        """Which pairs of groups cannot be one person, whatever the evidence."""
         return groups.are_apart(a, b)
 
     def bits(self, groups: Groups, edges: ObservedPairs, weighed: Weighed, prior: Floats) -> Floats:
+        """Each pair's log odds."""
         growth = Growth(**self.scorer.model.growth)
         sizes = groups.sizes.take(edges.a), groups.sizes.take(edges.b)
         larger, smaller = np.maximum(*sizes), np.minimum(*sizes)
@@ -55,6 +57,7 @@ class GroupScorer:
         return np.asarray(weighed.total + prior + grown)
 
     def probabilities(self, groups: Groups, scored: ScoredPairs, choices: Choices, unlike: Floats) -> Floats:
+        """Of each group's choice, against its rivals."""
         return choices.probabilities(unlike)
 
     def affected(self, groups: Groups, grown: Flags, a: Ids, b: Ids) -> Flags:
@@ -66,6 +69,7 @@ class GroupScorer:
         return np.zeros(0, np.int64)
 
     def weigh(self, groups: Groups, pairs: Ids, prior: Floats | None = None) -> ScoredPairs:
+        """For sorted, packed `pairs` of groups."""
         a, b = unpack(pairs)
         prior = self.link_type.prior(groups.firsts.take(a), groups.firsts.take(b)) if prior is None else prior
         bits, against = np.full(len(a), -np.inf, np.float32), np.full(len(a), BARRED_BITS, np.float32)

@@ -54,7 +54,8 @@ class Groups:
 
     def merged(self, new: Ids) -> "Groups":
         """With each group in the `new` one that it is part of."""
-        size, (x, y) = int(new.max(initial=-1)) + 1, unpack(self.apart)
+        size = int(new.max(initial=-1)) + 1
+        x, y = unpack(self.apart)
         firsts = np.full(size, len(self.of_record))
         np.minimum.at(firsts, new, self.firsts)
         sizes = np.bincount(new, self.sizes).astype(np.int32)
@@ -69,10 +70,11 @@ class ScoredPairs(NamedTuple):
     """Sorted, packed pairs of groups."""
 
     pairs: Ids
-    # The log odds of each pair before it is compared; afterwards, or minus infinity if it cannot be one person;
-    # and all that speaks against it.
+    # Each pair's log odds before it is compared.
     prior: Floats
+    # And afterwards; minus infinity if it cannot be one person.
     bits: Floats
+    # The sum of its negative weights.
     against: Floats
 
     def take(self, kept: Ids | Flags) -> "ScoredPairs":
@@ -88,8 +90,8 @@ class ScoredPairs(NamedTuple):
         for first in range(0, len(pairs), SLAB):
             x, y = (new.take(side) for side in unpack(self.pairs[first : first + SLAB]))
             pairs[first : first + SLAB] = np.where(x == y, -1, in_order(x, y))
+        # The pairs within one new group are -1, and so come first.
         order = np.argsort(pairs)[np.count_nonzero(pairs < 0) :]
         starts = run_starts(pairs := pairs.take(order))
-        return ScoredPairs(
-            pairs.take(starts), *(np.maximum.reduceat(own.take(order), starts) for own in self[1:])
-        )
+        best = (np.maximum.reduceat(own.take(order), starts) for own in (self.prior, self.bits, self.against))
+        return ScoredPairs(pairs.take(starts), *best)

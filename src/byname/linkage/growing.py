@@ -27,8 +27,8 @@ def threshold(probability: Floats) -> float:
     doubtful = probability[(probability > LEAST) & (probability < SURE)]
     if np.count_nonzero(probability >= SURE) > len(doubtful) or not len(doubtful):
         return SURE
-    cut = float(np.quantile(doubtful, 1 - LIKELIER_PART, method="lower"))
-    return cut if cut > NEAR_LEAST and len(doubtful) > 1 else float(doubtful.min())
+    least = float(np.quantile(doubtful, 1 - LIKELIER_PART, method="lower"))
+    return least if least > NEAR_LEAST and len(doubtful) > 1 else float(doubtful.min())
 
 
 def regrouped(
@@ -37,13 +37,15 @@ def regrouped(
     """After the groups (a, b) have joined."""
     new = counted_from_zero(connected(a, b, len(groups)))
     grown = np.bincount(new) > 1
-    # A hopeless pair that stays as it is would only be asked for again, as a rival's.
+    # Hopeless pairs are dropped where a group has grown. The others are kept, or `_choose` would weigh them again.
     kept = scored.bits > HOPELESS_BITS
-    kept[~kept] = ~np.logical_or(*(grown.take(new.take(side)) for side in unpack(scored.pairs[~kept])))
+    has_grown = grown.take(new)
+    kept[~kept] = ~np.logical_or(*map(has_grown.take, unpack(scored.pairs[~kept])))
     scored, groups = scored.take(kept).between(new), groups.merged(new)
     if len(more := group_scorer.suggested(groups, grown)):
         more = more[find(scored.pairs, more) < 0]
         prior = group_scorer.link_type.prior(*(groups.firsts.take(side) for side in unpack(more)))
+        # Their scores are only stand-ins, as they are all weighed below.
         scored = scored.adding(ScoredPairs(more, prior, prior, prior))
     stale = np.flatnonzero(group_scorer.affected(groups, grown, *unpack(scored.pairs)))
     fresh = group_scorer.weigh(groups, scored.pairs[stale], scored.prior[stale])
@@ -87,7 +89,7 @@ class Growing:
         return self.numbers.compress(connected(a, b, len(self.groups)) != np.arange(len(self.groups)))
 
     def join(self, least: float, absorbed: Ids) -> None:
-        """Given all that are `absorbed` in the whole pool, in order."""
+        """Make a round's joins, and the next round's choices. `absorbed` is that of all parts together, sorted."""
         (a, b, probability), firsts = self._joining(least), self.groups.firsts
         if self.rounds:
             # The choices take as much memory as the pairs.
@@ -95,6 +97,7 @@ class Growing:
         self.rounds += (Joins(firsts.take(a), firsts.take(b), probability),)
         if len(absorbed):
             self.groups, self.scored = regrouped(self.group_scorer, self.groups, self.scored, a, b)
+            # The numbers close up over the gaps that the absorbed groups leave.
             staying = self.numbers[firsts.searchsorted(self.groups.firsts)]
             self.numbers = staying - absorbed.searchsorted(staying)
         self._choose()
@@ -111,7 +114,7 @@ class Growing:
         )
 
     def proposal(self) -> Proposal:
-        """Once nothing more joins."""
+        """The joins that were made and those that were left, once nothing more joins."""
         pairs, probability, tied = self.choices.with_rivals(self.probability, self.unlike)
         a, b = (self.groups.firsts.take(side) for side in unpack(pairs))
         return Proposal(

@@ -38,13 +38,16 @@ class Network:
         ]
 
     def __call__(self, seen: Floats) -> Floats:
-        if len(seen) != self._layers[0][0].shape[1]:
+        """For features as [feature, pair]."""
+        first_weights, _ = self._layers[0]
+        if len(seen) != first_weights.shape[1]:
             raise BynameError(
                 "This linkage model is from another release. Fit it again, and save it with --save-model."
             )
-        for weights, biases in self._layers[:-1]:
+        *hidden, (last_weights, last_biases) = self._layers
+        for weights, biases in hidden:
             seen = np.maximum(weights @ seen + biases, 0)
-        return np.asarray((self._layers[-1][0] @ seen + self._layers[-1][1])[0])
+        return np.asarray((last_weights @ seen + last_biases)[0])
 
 
 @dataclass
@@ -64,7 +67,7 @@ class LifeScorer(GroupScorer):
         return np.asarray(super().barred(groups, a, b) | impossible_life(groups, a, b))
 
     def affected(self, groups: Groups, grown: Flags, a: Ids, b: Ids) -> Flags:
-        """So must those in which both groups have a relative who has grown."""
+        """Also the pairs in which both groups have a relative who has grown."""
         touched = np.zeros(len(groups), bool)
         for relatives in self.families(groups).relatives.values():
             touched[relatives.rows()[grown.take(relatives.parts[0])]] = True
@@ -98,7 +101,9 @@ class LifeScorer(GroupScorer):
         given, surname = (weighed.weights.get(field, np.float32(0)) for field in FIELDS)
         readable &= np.maximum(given, surname) >= OTHER_NAME_BITS
         at = np.flatnonzero(readable & ~weighed.impossible & self._of_registers(groups, edges.a, edges.b))
-        edges, named = edges.take(at), groups.profiles.traits["first named"].numbers
+        edges = edges.take(at)
+        # The group that the registers name first goes on the left.
+        named = groups.profiles.traits["first named"].numbers
         turned = named.take(edges.a) > named.take(edges.b)
         a, b = np.where(turned, edges.b, edges.a), np.where(turned, edges.a, edges.b)
         pairs = Pairs(self.evidence.between(groups.profiles, groups.profiles), a, b)

@@ -1,4 +1,4 @@
-"""How the weights of pairs of records become probabilities: between two files, or within one pool."""
+"""The two link types, between two files and within one pool. Each has its own prior and its own rule for rivals."""
 
 from copy import copy
 from dataclasses import dataclass, replace
@@ -57,9 +57,11 @@ def household_weights(a: Ids, b: Ids, homes: tuple[Ids, Ids], probability: Float
 
 
 class LinkType(Protocol):
-    # The records among which one's match is sought.
+    """What fitting asks of a link type. The edges (a, b) are the candidate pairs."""
+
+    # The number of records among which a record's match is sought.
     population: int
-    # The pairs that fitting sees, were all of them weighed, divided by that.
+    # The number of records whose relatives fitting gets to see. It turns a count of pairs into a rate for a record.
     records_seen: float
 
     def prior(self, a: Ids, b: Ids) -> Floats:
@@ -72,12 +74,13 @@ class LinkType(Protocol):
         """Take in the `matches` of all edges."""
 
     def households(self, a: Ids, b: Ids, probability: Floats) -> Floats | None:
-        """What the other edges add to each one's weight."""
+        """What the links of their housemates add to the edges' weights, if the records have households."""
 
-    def probabilities(self, a: Ids, b: Ids, bits: Floats, *, last: bool = False) -> Floats: ...
+    def probabilities(self, a: Ids, b: Ids, bits: Floats, *, last: bool = False) -> Floats:
+        """From the edges' log odds. The `last` round of fitting takes more care."""
 
     def votes(self, a: Ids, b: Ids, probability: Floats) -> Floats:
-        """The probabilities, less where several edges are one person's, who has only one vote on equivalents."""
+        """How much each edge counts towards `equivalents`: its probability, shared among one person's edges."""
 
 
 @dataclass
@@ -90,6 +93,7 @@ class TwoFiles:
     homes: tuple[Ids, Ids] | None = None
     # The first counts of the whole files, where these records are only a part.
     whole: Prior | None = None
+    # The messages of belief propagation, which each round of fitting takes up from the one before.
     _free: Floats | None = None
 
     def __post_init__(self) -> None:
@@ -135,7 +139,10 @@ class OnePool:
 
     def __post_init__(self) -> None:
         sizes = (np.bincount(self.kinds) if self.whole is None else self.whole).astype(float)
-        self.population, self.records_seen = int(sizes.sum()), self.sampled * sizes.sum() / 2
+        self.population = int(sizes.sum())
+        # A pair is seen once, and is of two records.
+        self.records_seen = self.sampled * sizes.sum() / 2
+        # As [kind, kind]: the number of pairs, and the share of those that are duplicates.
         self._pairs = np.maximum(np.outer(sizes, sizes) - np.diag(sizes * (sizes + 1) / 2), 1)
         self._all_pairs = max(self.population * (self.population - 1) / 2, 1)
         self._shares = np.full(self._pairs.shape, FIRST_DUPLICATES * self.population / 2 / self._all_pairs)
@@ -153,13 +160,13 @@ class OnePool:
 
     def matches(self, a: Ids, b: Ids, probability: Floats) -> Floats:
         x, y, count = self.kinds.take(a), self.kinds.take(b), len(self._pairs)
-        # A pool is fitted to a sample, which is one part.
+        # `count` needs this. It is that of all edges, since a pool is fitted to a sample, in one part.
         self._surest = probability.max(initial=0)
         return sums(x * count + y, probability, count**2).reshape(count, count) / self.sampled
 
     def count(self, matches: Floats) -> None:
         found = matches + matches.T - np.diag(matches.diagonal())
-        # A pair is no evidence for itself.
+        # The surest pair is left out, so that a lone pair does not raise its own prior.
         others = found - np.minimum(found, self._surest)
         overall = (matches.sum() - self._surest + BELIEVED_PAIRS) / self._all_pairs
         # Each two kinds start from one pair of duplicates, at the share of the whole pool.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -25,7 +26,7 @@ from byname.linkage.priors import Prior, strata
 from byname.linkage.resolver import Joins, Partition, Proposal, Status, cut, decided, resolve
 from byname.linkage.scoring import Scorer, prepared_tokenizer
 from byname.linkage.summary import Summary
-from byname.linkage.tables import LINK_COLUMNS, pair_table
+from byname.linkage.tables import link_table
 from byname.records.own_columns import Keep
 
 # Equally good candidates are a tie worth showing when one of them is this likely to be right.
@@ -36,9 +37,9 @@ def _best_and_tied(a: Ids, b: Ids, probability: Floats, *, one_to_one: bool) -> 
     """Which edges are the best of their left record and, if `one_to_one`, of their right; and which have an equal."""
     best, tied = np.ones(len(a), bool), np.zeros(len(a), bool)
     for rows in (a, b) if one_to_one else (a,):
-        top, level = rivals.leading(rows, probability)
+        top, equal = rivals.leading(rows, probability)
         best &= top
-        tied |= level & (np.bincount(rows, probability * level).take(rows) >= TIED_TOGETHER)
+        tied |= equal & (np.bincount(rows, probability * equal).take(rows) >= TIED_TOGETHER)
     return best, best & tied
 
 
@@ -56,7 +57,8 @@ class Proposed(NamedTuple):
         (a, b, _), labels, probability = fitting.edges, fitting.labels, fitting.fit.probability
         link_type = cast("TwoFiles", fitting.link_type)
         best, tied = _best_and_tied(a, b, probability, one_to_one=link_type.one_to_one)
-        chosen, (ours, theirs) = best & ~tied & ~labels.different | labels.same, map(len, link_type.strata)
+        chosen = (best & ~tied & ~labels.different) | labels.same
+        ours, theirs = map(len, link_type.strata)
         # The right file's records are numbered on from the left one's.
         joins, no_parents = Joins(a, b + ours, probability), np.zeros(0, np.int64)
         proposal = Proposal(
@@ -79,6 +81,8 @@ class Proposed(NamedTuple):
 
 
 class Settled(NamedTuple):
+    """What has become of the edges, after the cut."""
+
     scorer: Scorer
     outcomes: Outcomes
     partition: Partition
@@ -99,10 +103,9 @@ def observed_links(
 ) -> Fitting:
     """The candidate `pairs` that could be one person, and the decided ones. For `whole` see `TwoFiles`."""
     left, right = evidence.left.profiles, evidence.right.profiles
-    homes = [side.values["household"].first() for side in (left, right) if "household" in side.values]
-    link_type = TwoFiles(
-        (strata(left), strata(right)), one_to_one, (homes[0], homes[1]) if homes[1:] else None, whole
-    )
+    housed = "household" in left.values and "household" in right.values
+    homes = (left.first("household"), right.first("household")) if housed else None
+    link_type = TwoFiles((strata(left), strata(right)), one_to_one, homes, whole)
     if len(kept := verdicts.decided()):
         pairs = distinct(np.r_[pairs, kept])
     floor = least_weight(int(max(counts.sum() for counts in link_type.counted.records)))
@@ -112,7 +115,7 @@ def observed_links(
 
 
 def settle_links(parts: Parts[Fitting], precision: float | None) -> Parts[Settled]:
-    """Once they are fitted."""
+    """Accept each record's best edge where it is probable enough. The parts have been fitted."""
     proposed = parts.map(Proposed.of)
     least = cut(proposed.map(lambda part: part.proposal), precision)
     return proposed.map(lambda part: part.settled(least))
@@ -133,6 +136,7 @@ def _between(
     sizes = len(left), len(right)
     tokenizer = prepared_tokenizer(collection)
     tokens = on_all_cores(tokenizer.tokens, [left.profiles, right.profiles])
+    # The tokens are taken out of the list, so that their memory is freed after blocking.
     pairs = candidate_pairs(tokens.pop(0), tokens.pop(), sizes, within=False)
     evidence = Evidence.within(collection, left.profiles, right.profiles)
     whole = Whole(observed_links(evidence, pairs, verdicts, one_to_one=one_to_one, progress=progress))
@@ -167,17 +171,14 @@ def find_links(
     verdicts = Verdicts(
         ours.placed(verdicts.same, theirs), ours.placed(verdicts.different, theirs), verdicts.notes
     )
-    options: Any = {
-        "one_to_one": not many_to_one,
-        "precision": precision,
-        "given": models.linkage,
-        "progress": progress,
-    }
+    between = partial(
+        _between, one_to_one=not many_to_one, precision=precision, given=models.linkage, progress=progress
+    )
     if many_to_one or (len(ours), ours.fingerprint) <= (len(theirs), theirs.fingerprint):
-        found = _between(ours, theirs, collection, verdicts, **options)
+        found = between(ours, theirs, collection, verdicts)
     else:
         # The same file goes first whichever was named first, so that both orders give the very same numbers.
-        found = _between(theirs, ours, collection, verdicts.mirrored(), **options).mirrored()
+        found = between(theirs, ours, collection, verdicts.mirrored()).mirrored()
     return replace(found, library=library_of(left))
 
 
@@ -224,6 +225,5 @@ def link(
         decisions=decisions,
         model=model,
     )
-    links, first = found.in_polars().links(explain=explain), (*LINK_COLUMNS, *["why"] * explain)
-    table = pair_table(found, links, first=first, keep=keep, unlinked=unlinked, ipw=ipw, by=by, lives=None)
+    table = link_table(found, explain=explain, keep=keep, unlinked=unlinked, ipw=ipw, by=by, lives=None)
     return found.answer(table, typed_ids=True)

@@ -32,11 +32,27 @@ PARTS = {
 }
 # A person is the principal of one such entry at the most; of a census, one in each year.
 _ONCE = ["birth", "baptism", "death", "burial", "census"]
-RELATIONS = ("father", "mother", "spouse", "child", "housemate")
+_STATED_RELATIONS = ("father", "mother", "spouse", "child")
+RELATIONS = (*_STATED_RELATIONS, "housemate")
 # The people of a larger household, such as a barracks, are no family.
 LARGEST_HOUSEHOLD = 16
 # Of a person's relatives in one relation, this many are looked at.
 MOST_RELATIVES = 10
+
+
+def _once_in_a_life(mentions: pl.DataFrame) -> Values:
+    """For the principal of an entry that a life has only `_ONCE`, a number for that event."""
+    census = (
+        pl.when(_event == "census")
+        .then(pl.coalesce(pl.col("year").cast(pl.String), "source"))
+        .otherwise(pl.lit(""))
+    )
+    once = mentions.select(pl.when(_principal & _event.is_in(_ONCE)).then(_event + census)).to_series()
+    # The same number in any part of a pool.
+    numbers = {text: zlib.crc32(text.encode()) >> 1 for text in once.unique().drop_nulls()}
+    once = once.replace_strict(numbers, default=None, return_dtype=pl.Int32)
+    rows = once.is_not_null().arg_true().to_numpy()
+    return Values.of(mentions.height, rows, [once.drop_nulls().to_numpy()])
 
 
 def with_entries(pool: Pool) -> Profiles:
@@ -56,20 +72,9 @@ def with_entries(pool: Pool) -> Profiles:
     for name, status, merging in (("last single", "single", "most"), ("first widowed", "widowed", "least")):
         stated = np.isin(pool.mentions.take(dated), statuses.filter(value=status)["mention"].to_numpy())
         traits[name] = Trait.of(size, dated[stated], years[stated], merging)
-    census = (
-        pl.when(_event == "census")
-        .then(pl.coalesce(pl.col("year").cast(pl.String), "source"))
-        .otherwise(pl.lit(""))
-    )
-    once = mentions.select(pl.when(_principal & _event.is_in(_ONCE)).then(_event + census)).to_series()
-    # The same number in any part of a pool.
-    numbers = {text: zlib.crc32(text.encode()) >> 1 for text in once.unique().drop_nulls()}
-    once = once.replace_strict(numbers, default=None, return_dtype=pl.Int32)
-    rows = once.is_not_null().arg_true().to_numpy()
-    values = {"once": Values.of(size, rows, [once.drop_nulls().to_numpy()])}
     bounds, births = bounds_of(pool)
-    traits, values = traits | bounds, values | {"gave birth": births}
-    return replace(pool.profiles, values=pool.profiles.values | values, traits=pool.profiles.traits | traits)
+    values = pool.profiles.values | {"once": _once_in_a_life(mentions), "gave birth": births}
+    return replace(pool.profiles, values=values, traits=pool.profiles.traits | traits | bounds)
 
 
 def _sex_by_role(profiles: Profiles, rows: Ids) -> Floats:
@@ -82,7 +87,8 @@ def _sex_by_role(profiles: Profiles, rows: Ids) -> Floats:
 
 def impossible_life(groups: Groups, a: Ids, b: Ids) -> Flags:
     """Which pairs would be born, buried or counted twice, or at no time, or are a man and a woman."""
-    once, found = groups.profiles.values["once"], out_of_bounds(groups.profiles, a, b)
+    found = out_of_bounds(groups.profiles, a, b)
+    once = groups.profiles.values["once"]
     pair, x, y = picks(once, a, once, b, most=100)
     found[pair[once.parts[0].take(x) == once.parts[0].take(y)]] = True
     if "men" in groups.profiles.traits and "women" in groups.profiles.traits:
@@ -95,7 +101,7 @@ Ties = Mapping[str, tuple[Ids, Ids]]
 
 def ties_of(pool: Pool) -> Ties:
     """For each of the `RELATIONS`, the places of mentions and of their relatives."""
-    ties = {relation: pool.related(relation) for relation in RELATIONS[:-1]}
+    ties = {relation: pool.related(relation) for relation in _STATED_RELATIONS}
     homes = pool.profiles.first("household")
     housed = np.flatnonzero((homes >= 0) & (np.bincount(homes + 1).take(homes + 1) <= LARGEST_HOUSEHOLD))
     a, b = (housed.take(side) for side in unpack(pairs_within(homes.take(housed))))
@@ -104,7 +110,7 @@ def ties_of(pool: Pool) -> Ties:
 
 def _of_spouses(groups: Groups, spouses: Values, trait: str, merging: str) -> Trait:
     if (own := groups.profiles.traits.get(trait)) is None:
-        return Trait.of(len(groups), spouses.rows()[:0], 0, merging)
+        return Trait.unknown(len(groups), merging)
     return Trait.of(len(groups), spouses.rows(), own.numbers.take(spouses.parts[0]), merging)
 
 

@@ -83,6 +83,7 @@ class Model:
         return model
 
     def _check(self) -> None:
+        """Raise `ValueError` for a number that no fitting gives."""
         shares = [m for levels in self.m.values() for m in levels.values()]
         numbers = [*self.relatives.values(), *self.growth.values()]
         numbers += [bits for listed in self.equivalents.values() for _, _, bits in listed]
@@ -113,7 +114,9 @@ class Models(NamedTuple):
 
     @classmethod
     def of(cls, given: Any) -> "Models":
-        listed = [] if given is None else [given] if isinstance(given, str | OsPath | Model) else list(given)
+        if given is None:
+            return cls()
+        listed = [given] if isinstance(given, str | OsPath | Model) else list(given)
         linkage = [one for one in listed if isinstance(one, Model) or _is_json(Path(one))]
         spelling = [Path(one) for one in listed if not isinstance(one, Model) and one not in linkage]
         if len(linkage) > 1 or len(spelling) > 1:

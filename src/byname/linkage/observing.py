@@ -1,6 +1,7 @@
 """Comparing the candidate pairs, batch by batch. What is observed does not yet depend on a model."""
 
 from collections.abc import Callable, Sequence
+from math import ceil
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -12,6 +13,7 @@ from byname.evidence.pairs import Evidence
 
 Result = TypeVar("Result")
 
+# Pairs are compared about this many at a time.
 BATCH = 1 << 16
 # A pair is dropped when, before anything is fitted, its odds are this many bits below even. What the files then
 # teach about themselves moves a pair by less.
@@ -26,7 +28,7 @@ def quietly(_step: str) -> None:
 
 
 class ObservedPairs(NamedTuple):
-    """Pairs of rows, in order, with the evidence on each."""
+    """Pairs of places, in order, with each comparison's level and rarity. They are the edges between the records."""
 
     a: Ids
     b: Ids
@@ -40,6 +42,7 @@ class ObservedPairs(NamedTuple):
         )
 
     def plain_weight(self) -> Floats:
+        """Before anything is fitted."""
         return sum(
             (seen.plain_weights() for seen in self.observed.values()), np.zeros(len(self.a), np.float32)
         )
@@ -61,9 +64,9 @@ def least_weight(records: int) -> float:
 
 def in_batches(work: Callable[[slice], Result], size: int, progress: Progress = quietly) -> list[Result]:
     """`work` for each batch of `size` pairs, on all cores. There is always one batch."""
-    count = -(-size // BATCH)
+    count = ceil(size / BATCH)
     # A job is shared evenly between two cores, unless a batch's fixed cost would be most of it.
-    step = -(-size // (count + count % 2)) if size > BATCH // 4 else BATCH
+    step = ceil(size / (count + count % 2)) if size > BATCH // 4 else BATCH
 
     def of_batch(first: int) -> Result:
         progress(f"Weighing {size:,} pairs: {first / max(size, 1):.0%}")

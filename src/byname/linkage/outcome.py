@@ -9,14 +9,14 @@ import polars as pl
 from byname.arrays import Floats, Ids
 from byname.columns import frame_in
 from byname.errors import BynameError
-from byname.evidence.explain import Term, sentence, terms_column
+from byname.evidence.explain import Term, sentence, terms_column, terms_table
 from byname.evidence.pairs import Evidence
 from byname.linkage.model import Model
 from byname.linkage.pool import Pool, sources_of
-from byname.linkage.resolver import Status
+from byname.linkage.resolver import Status, is_link
 from byname.linkage.scoring import WORTH_TELLING, Scorer
 from byname.linkage.summary import Summary
-from byname.linkage.tables import LINK_COLUMNS, pair_table
+from byname.linkage.tables import link_table
 from byname.records.own_columns import Keep
 
 # A pair that was not linked is worth a look down to this probability.
@@ -74,7 +74,9 @@ class Linkage:
         return replace(self, library="polars")
 
     def answer(self, table: pl.DataFrame, *, typed_ids: bool = False) -> Any:
-        """A table of this run in the user's library. Outside Polars, whole numbers as ids are so again."""
+        """A table of this run in the user's library. Ids that were whole numbers become so again, but in Polars
+        only with `typed_ids`.
+        """
         pools = {"id": self.left, "left_id": self.left, "right_id": self.right}
         if typed_ids or self.library in ("pandas", "pyarrow"):
             table = table.with_columns(
@@ -92,19 +94,17 @@ class Linkage:
         by: Keep = None,
     ) -> Any:
         """The links as the command writes them, with dates and places. The options are those of `link`."""
-        links, first = self.in_polars().links(explain=explain), (*LINK_COLUMNS, *["why"] * explain)
-        table = pair_table(self, links, first=first, keep=keep, unlinked=unlinked, ipw=ipw, by=by)
-        return self.answer(table)
+        return self.answer(link_table(self, explain=explain, keep=keep, unlinked=unlinked, ipw=ipw, by=by))
 
     def links(self, *, explain: bool = False) -> Any:
         """The accepted pairs, best first, with the columns of `pairs`."""
-        return self._table(np.flatnonzero(self.outcomes.status <= Status.DECIDED_SAME), explain)
+        return self._table(np.flatnonzero(is_link(self.outcomes.status)), explain)
 
     def near_misses(self, least: float = NEAR, *, explain: bool = False) -> Any:
         """The pairs that were not accepted, down to the `least` probability. Ties are always among them."""
         probability, status = self.outcomes.probability, self.outcomes.status
         near = (probability >= least) | (status == Status.TIED)
-        return self._table(np.flatnonzero(near & (status > Status.DECIDED_SAME)), explain)
+        return self._table(np.flatnonzero(near & ~is_link(status)), explain)
 
     def pairs(self, least: float = NEAR, *, explain: bool = False) -> Any:
         """The links, the near misses and the decided pairs, best first.
@@ -127,7 +127,7 @@ class Linkage:
             terms = self._terms_of(pair)
         else:
             terms = self._terms(np.array([a]), np.array([b]), np.array([-np.log2(self.scorer.records)]))
-        return self.answer(terms_column(terms).explode().drop_nulls().struct.unnest())
+        return self.answer(terms_table(terms[0]))
 
     def _terms(self, a: Ids, b: Ids, prior: Floats) -> list[list[Term]]:
         if not self.turned:
@@ -138,9 +138,9 @@ class Linkage:
     def _terms_of(self, pairs: Ids) -> list[list[Term]]:
         found = self.outcomes
         terms = self._terms(found.a.take(pairs), found.b.take(pairs), found.prior.take(pairs))
-        for pair, bits in zip(
-            terms, [] if found.households is None else found.households.take(pairs).tolist(), strict=False
-        ):
+        if found.households is None:
+            return terms
+        for pair, bits in zip(terms, found.households.take(pairs).tolist(), strict=True):
             if abs(bits) > WORTH_TELLING:
                 words = "others of it are linked alike" if bits > 0 else "others of it are linked elsewhere"
                 pair.append(("household", words, None, None, bits))

@@ -10,7 +10,7 @@ import polars as pl
 
 from byname.arrays import Floats, Ids, spread
 from byname.cores import release_memory
-from byname.evidence.explain import Term, sentence, terms_column
+from byname.evidence.explain import Term, sentence, terms_table
 from byname.evidence.pairs import Evidence
 from byname.evidence.profiles import Profiles
 from byname.linkage import rivals
@@ -78,7 +78,8 @@ class People:
         counts = np.minimum(sizes.take(own), MOST_OTHERS)
         which = np.repeat(np.arange(count), counts)
         others = members.take(spread(first_member.take(own), counts))
-        kept, profiles = others != places.take(which), self.pool.profiles
+        kept = others != places.take(which)
+        profiles = self.pool.profiles
         rest: Profiles = profiles.take(others[kept]).merged(which[kept], count)
         each, prior = np.arange(count), np.full(count, -np.log2(len(self.pool)))
         return self.scorer.terms(self.evidence.between(profiles.take(places), rest), each, each, prior)
@@ -88,12 +89,8 @@ class People:
 
         `person` groups the mentions otherwise than the run did.
         """
-        return (
-            terms_column(self._terms(self.pool.places[[mention]], person))
-            .explode()
-            .drop_nulls()
-            .struct.unnest()
-        )
+        (terms,) = self._terms(self.pool.places[[mention]], person)
+        return terms_table(terms)
 
     def reasons(self) -> pl.Series:
         """`explain` as a sentence, for every mention; null for one that stands alone."""

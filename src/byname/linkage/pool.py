@@ -14,6 +14,7 @@ from byname.errors import BynameError
 from byname.evidence.collection import LASTING
 from byname.evidence.comparisons.same_record import POSITIONAL
 from byname.evidence.profiles import Profiles
+from byname.linkage.groups import in_order
 from byname.records import Records, read
 from byname.records.reading import each_source
 from byname.records.tables import label_of
@@ -84,6 +85,7 @@ def order_keys(profiles: Profiles) -> tuple[Ids, int]:
         name for name in (*profiles.values, *profiles.traits) if name not in (*LASTING, *POSITIONAL)
     )
     lead = (profiles.first("surname") + 1).astype(np.uint64)
+    # From the top: 24 bits for the surname, 28 for what is lasting and 12 for the rest.
     keys = lead << np.uint64(40) | lasting >> np.uint64(36) << np.uint64(12) | rest >> np.uint64(52)
     return keys, int((lasting + rest).sum())
 
@@ -96,7 +98,10 @@ def pool_order(keys: Ids, mentions: pl.DataFrame) -> Ids:
 
 @dataclass(frozen=True)
 class Pool:
-    """Sums of floating-point numbers depend on their order, so the records are sorted by what they say."""
+    """Records and their profiles, sorted by what they say, since sums of floating-point numbers depend on order.
+
+    A record's *row* is where it was listed, and its *place* is where it stands here.
+    """
 
     records: Records
     # The row of the chosen `records` that stands at each place of `profiles`, and what it was sorted by.
@@ -131,7 +136,7 @@ class Pool:
         """Packed pairs of rows, of this pool and the `other`, as sorted pairs of places."""
         a, b = unpack(pairs)
         a, b = self.places.take(a), other.places.take(b)
-        return np.sort(pack(np.minimum(a, b), np.maximum(a, b)) if other is self else pack(a, b))
+        return np.sort(in_order(a, b) if other is self else pack(a, b))
 
     def related(self, *relations: str) -> tuple[Ids, Ids]:
         """The places of records that have such a relative among the chosen, and of the relatives."""
@@ -139,10 +144,11 @@ class Pool:
         place = np.full(self.records.mentions.height, -1)
         place[self.mentions] = np.arange(len(self))
         one, other = place.take(ties["mention"].to_numpy()), place.take(ties["other"].to_numpy())
-        return one[(one >= 0) & (other >= 0)], other[(one >= 0) & (other >= 0)]
+        both_chosen = (one >= 0) & (other >= 0)
+        return one[both_chosen], other[both_chosen]
 
     def people(self, places: Ids, *columns: str) -> pl.DataFrame:
-        """Columns of `Records.people`, which is not made for those that the mentions have."""
+        """Columns of `Records.people`. That table is slow to make, so the mentions serve if they have them all."""
         if set(columns) <= set(self.records.mentions.columns):
             return self.records.mentions.select(columns)[self.mentions.take(places)].cast(pl.String)
         return self.records.people.select(columns)[self.rows.take(places)]

@@ -34,6 +34,8 @@ KIND_OF_ROLE = pl.col("role").cast(pl.String).str.replace_all(r"\d", "")
 
 
 class PooledRun(NamedTuple):
+    """A pool with all that is needed to cluster it."""
+
     pool: Pool
     evidence: Evidence
     verdicts: Verdicts
@@ -57,7 +59,8 @@ class PooledRun(NamedTuple):
         link_type: OnePool,
         model: Model,
     ) -> "PooledRun":
-        evidence, parents = Evidence.within(collection, pool.profiles, pool.profiles), _parents_of(pool)
+        evidence = Evidence.within(collection, pool.profiles, pool.profiles)
+        parents = _parents_of(pool)
         apart = distinct(np.r_[_two_people(pool, parents), verdicts.different])
         scorer = Scorer(model, collection, link_type.population)
         return cls(pool, evidence, verdicts, pairs, apart, parents, link_type, scorer, np.arange(len(pool)))
@@ -76,14 +79,17 @@ def _parents_of(pool: Pool) -> Ids:
 
 
 def _two_people(pool: Pool, parents: Ids) -> Ids:
-    """Those of one entry; and in a tree or a household, spouses and up to three generations."""
+    """The pairs that the files say are two people: those of one entry, spouses, and parents or grandparents."""
     child, parent = unpack(parents)
     first = child.searchsorted(parent)
     counts = child.searchsorted(parent, "right") - first
-    pairs = [in_order(child, parent), in_order(np.repeat(child, counts), parent.take(spread(first, counts)))]
-    pairs += [
+    grandchild, grandparent = np.repeat(child, counts), parent.take(spread(first, counts))
+    entries = pool.records.mentions["entry"].to_numpy().take(pool.mentions)
+    pairs = [
+        in_order(child, parent),
+        in_order(grandchild, grandparent),
         in_order(*pool.related("spouse")),
-        pairs_within(pool.records.mentions["entry"].to_numpy().take(pool.mentions)),
+        pairs_within(entries),
     ]
     both = distinct(np.concatenate(pairs))
     return both[np.not_equal(*unpack(both))]
@@ -103,6 +109,7 @@ def _candidates(pool: Pool, collection: Collection) -> Ids:
 
 
 def fitted_share(candidates: int) -> float:
+    """The share of the candidates that is sampled for fitting."""
     return min(FITTED_PAIRS / max(candidates, 1), 1)
 
 
@@ -130,7 +137,7 @@ def _namesakes_met(edges: ObservedPairs, collection: Collection, link_type: OneP
 
 
 def fitted(pooled: PooledRun, pairs: Ids, given: Model | None, progress: Progress) -> PooledRun:
-    """With the model that its `fitted_pairs` bear out, from its own on."""
+    """The run with its model fitted to these `pairs`, starting from the one that it has."""
     collection, link_type = pooled.scorer.collection, pooled.link_type
     # Unlikely pairs are kept too: they show how many relatives there are.
     edges = observe_all(pooled.evidence, *unpack(pairs), -np.inf, np.ones(len(pairs), bool))
@@ -152,6 +159,7 @@ def pooled_run(
     progress: Progress = quietly,
     start: Model | None = None,
 ) -> PooledRun:
+    """Read the sources into one pool, find its candidates and fit the model."""
     files, models = read_sides(sources, roles), Models.of(model)
     check_sources([name for file in files for name in sources_of(file)])
     nameless = check_names([name_fields(file) for file in files], pooled=True)
@@ -160,7 +168,8 @@ def pooled_run(
     collection, (profiles,) = collect(
         [records], also=[also] if isinstance(also, str) else also, model=models.spelling
     )
-    pool, said = Pool.of(records, profiles), verdicts_on(records, records, known=known, decisions=decisions)
+    pool = Pool.of(records, profiles)
+    said = verdicts_on(records, records, known=known, decisions=decisions)
     # The pool has a sorted copy.
     del profiles
     release_memory(len(pool))

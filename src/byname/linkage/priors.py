@@ -19,6 +19,7 @@ from byname.evidence.years import YEARS
 PERIOD_YEARS = 5
 # The last period, and the last sex, is "unknown".
 SHAPE = (len(SEXES) + 1, YEARS // PERIOD_YEARS + 1)
+_SEX_AXIS = 0
 # Before anything is estimated, this share of the smaller file has a match.
 FIRST_GUESS = 0.5
 # A stratum's share of matched records starts from its file's, which counts as this many records.
@@ -28,6 +29,7 @@ MOST_MATCHED = 0.97
 
 
 def strata(profiles: Profiles) -> Ids:
+    """Each record's stratum, as a flat index into `SHAPE`. An unknown -1 wraps round to the last place."""
     born = likeliest_births(profiles)
     period = np.where(np.isnan(born), -1, np.clip(born, 0, YEARS - 1) // PERIOD_YEARS).astype(np.int32)
     return np.asarray(sexes_of(profiles).astype(np.int32) % SHAPE[0] * SHAPE[1] + period % SHAPE[1])
@@ -50,6 +52,7 @@ class Prior:
         return cls((left, right), (left * matches / left.sum(), right * matches / right.sum()), one_to_one)
 
     def _odds(self, side: int) -> Floats:
+        """For each stratum of one file, the log odds that a record has a match."""
         records, matched = self.records[side], self.matched[side]
         overall = (matched.sum() + 1) / (records.sum() + 2)
         share = np.minimum((matched + PRIOR_RECORDS * overall) / (records + PRIOR_RECORDS), MOST_MATCHED)
@@ -61,7 +64,7 @@ class Prior:
             np.add(*counts).reshape(SHAPE).sum(1 - axis)[:-1] for counts in (self.records, self.matched)
         )
         # No sex is taken to be rarer than half; see `comparisons.sex`.
-        assumed = np.maximum(records / max(records.sum(), 1), 1e-9 if axis else 0.5)
+        assumed = np.maximum(records / max(records.sum(), 1), 0.5 if axis == _SEX_AXIS else 1e-9)
         among_matches = (matched + PRIOR_RECORDS * assumed) / (matched.sum() + PRIOR_RECORDS)
         return np.append(np.log2(among_matches / assumed), np.nan)
 
@@ -72,6 +75,7 @@ class Prior:
         odds: Floats = (
             self._odds(0).take(left) + self._odds(1).take(right) - np.log2(self.matched[0].sum() + 1)
         )
+        # The u of sex and of birth were measured among all records. This corrects them to those that have a match.
         for axis, places in enumerate(np.indices(SHAPE).reshape(2, -1)):
             commoner = self._commoner_among_matches(axis)[places]
             odds -= np.nan_to_num(commoner.take(left) + commoner.take(right), copy=False) / 2

@@ -23,13 +23,13 @@ from byname.evidence.levels import (
 
 
 class Kinship(NamedTuple):
-    # How many such relatives a record has among the others, until the files show otherwise; and at the most,
-    # where they are so like one person that more would swallow the true matches.
+    # How many such relatives a record has among the others, until the files show otherwise.
     usual: float
+    # And at the most. Some are so like one person that more of them would swallow the true matches.
     most: float
     # About this share of such pairs are alike enough to be weighed, and so to be counted.
     seen: float
-    # Only a pair that is compared in a field that starts so can be told to be such relatives.
+    # A pair can be told to be such relatives only if it is compared in a field whose key starts with this.
     needs: str
     # For an explanation.
     words: str
@@ -84,6 +84,7 @@ def likelihoods(
         # Most comparisons are missing for most pairs, or else for hardly any.
         known = np.flatnonzero(seen.level != MISSING)
         at = known if 3 * len(known) < size else slice(None)
+        # Over u, agreeing as one person would is m / u, and agreeing by chance is 1.
         level, rare = seen.level[at].astype(np.intp), np.exp2(rarities[key][at])
         for product, table in zip(products, tables, strict=True):
             if table is not None:

@@ -21,6 +21,8 @@ NEVER_PROPOSED = 1e-4
 
 
 class Status(IntEnum):
+    """What became of a pair of records."""
+
     LINKED = 0
     DECIDED_SAME = 1
     TIED = 2
@@ -30,6 +32,10 @@ class Status(IntEnum):
     DECIDED_DIFFERENT = 6
     JOINED_THROUGH_OTHERS = 7
     IMPOSSIBLE = 8
+
+
+def is_link(status: Ids) -> Flags:
+    return np.asarray((status == Status.LINKED) | (status == Status.DECIDED_SAME))
 
 
 class Joins(NamedTuple):
@@ -48,6 +54,8 @@ class Joins(NamedTuple):
 
 
 class Proposal(NamedTuple):
+    """The joins of `size` records, before the cut."""
+
     size: int
     # The joins of each round, in which each `a` moves to its `b`.
     rounds: list[Joins]
@@ -59,6 +67,8 @@ class Proposal(NamedTuple):
 
 
 class Partition(NamedTuple):
+    """The clusters, and the joins that made them."""
+
     # For each record: the first record of its person, and the probability that it belongs there (NaN if alone).
     person: Ids
     certainty: Floats
@@ -122,9 +132,10 @@ def resolve(proposal: Proposal, least: float) -> Partition:
     person: Ids = np.arange(size)
     certainty = np.ones(size)
     for (a, b, probability), before, after in _replayed(rounds, size):
-        # A record belongs with the larger part of its person, and a lone record's first partner is as doubtful as it.
+        # The smaller group of a join bears its risk: a record belongs wherever the larger part of its person is.
         sizes, factor = np.bincount(before, minlength=size), np.ones(size)
         np.multiply.at(factor, np.where(sizes[a] <= sizes[b], a, b), probability)
+        # Where two single records join, both bear it.
         lone, surest = sizes[b] + sizes[a] == 2, np.zeros(size)
         np.maximum.at(surest, b[lone], probability[lone])
         certainty *= np.where(surest > 0, np.minimum(surest, factor), factor).take(before)
@@ -151,7 +162,9 @@ def _of_one_person(partition: Partition, a: Ids, b: Ids, alone: Floats) -> tuple
     probability, status = alone.astype(float), np.full(len(a), Status.JOINED_THROUGH_OTHERS, np.uint8)
     for joins, before, after in _replayed(partition.rounds, size):
         met = after.take(a.take(waiting)) == after.take(b.take(waiting))
-        now, waiting, moved = waiting[met], waiting[~met], np.ones(size)
+        # These pairs came together in this round.
+        now, waiting = waiting[met], waiting[~met]
+        moved = np.ones(size)
         moved[joins.a] = joins.probability
         x, y = before.take(a.take(now)), before.take(b.take(now))
         # Each join shows as its best pair of records, and as any other that is likely by itself.
@@ -172,10 +185,8 @@ def _of_two_people(partition: Partition, a: Ids, b: Ids, alone: Floats) -> tuple
     listed, first = np.unique(in_order(person.take(undecided.a), person.take(undecided.b)), return_index=True)
     # A place of -1 takes the value that is appended.
     at = find(listed, in_order(person.take(a), person.take(b)))
-    of_people = np.append(undecided.probability[first], 0)[at]
-    probability = np.where(at >= 0, np.minimum(alone, of_people), np.minimum(alone, NEVER_PROPOSED)).astype(
-        float
-    )
+    of_people = np.append(undecided.probability[first], NEVER_PROPOSED)[at]
+    probability = np.minimum(alone, of_people).astype(float)
     tied = np.append(partition.tied[first], False)[at]
     rivalled = alone > np.maximum(probability, rivals.LEAST_USEFUL)
     return probability, np.select(
@@ -184,6 +195,7 @@ def _of_two_people(partition: Partition, a: Ids, b: Ids, alone: Floats) -> tuple
 
 
 def decided(probability: Floats, status: Ids, labels: Labels) -> tuple[Floats, Ids]:
+    """Both arrays, overwritten for the pairs that the user has decided."""
     probability[labels.different], probability[labels.same] = 0, 1
     status[labels.different], status[labels.same] = Status.DECIDED_DIFFERENT, Status.DECIDED_SAME
     return probability, status

@@ -28,10 +28,12 @@ class Summary(NamedTuple):
     @staticmethod
     def _counts(partition: Partition, sides: int) -> Floats:
         """The joins, the wrong ones, the missed ones, and each side's ties."""
-        probability, torn = partition.joins().probability, partition.undecided.where(partition.tied)
+        probability = partition.joins().probability
+        torn = partition.undecided.where(partition.tied)
         if sides > 1:
             ties = [len(distinct(torn.a)), len(distinct(torn.b))]
         else:
+            # In a pool, only a record that was left alone counts.
             ties = [int(np.count_nonzero(np.isnan(partition.certainty[distinct(np.r_[torn.a, torn.b])])))]
         return np.array(
             [len(probability), (1 - probability).sum(), partition.undecided.probability.sum(), *ties]

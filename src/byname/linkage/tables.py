@@ -1,7 +1,7 @@
 """A run's pairs and clusters as users take them home: with dates and places, and with their own columns."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
 
@@ -145,6 +145,12 @@ def pair_table(
             column for column in dates_and_places(found, pairs) if column.name not in taken
         )
     return beside(beside(table, own[0]), own[1])
+
+
+def link_table(found: "Linkage", *, explain: bool, **options: Any) -> pl.DataFrame:
+    """`pair_table` for the accepted links, with a column `why` to `explain` them."""
+    first = (*LINK_COLUMNS, "why") if explain else LINK_COLUMNS
+    return pair_table(found, found.in_polars().links(explain=explain), first=first, **options)
 
 
 def cluster_table(found: "Duplicates", keep: Keep = None) -> pl.DataFrame:

@@ -1,4 +1,4 @@
-"""The tokens by which records are blocked: numbers that two records of one person are likely to share."""
+"""Tokens, which are the blocking keys: numbers that two records of one person are likely to share."""
 
 import zlib
 from collections.abc import Mapping
@@ -20,6 +20,8 @@ from byname.nets import Lexicon, candidates
 
 # A surname leads to this many of its commoner variants, if it is that variant at least this often.
 MOST_VARIANTS, LEAST_SHARE = 8, 0.002
+# And only to those that weigh this much.
+LEAST_VARIANT_BITS = 2.0
 # The pairs of surnames that may be looked at in all, which sets how far each signature is followed.
 SIGNATURE_BUDGET, SIGNATURE_NAMES = 400_000, (4, 200)
 # A given name stands for a standard, for blocking, when its reading is at least this strong.
@@ -74,7 +76,7 @@ def _commoner_variants(lexicon: Lexicon) -> Table:
     thin = lexicon.thinned(int(np.clip(SIGNATURE_BUDGET // max(size, 1), *SIGNATURE_NAMES)))
     found = thin.neighbours(
         terms,
-        floor=2.0,
+        floor=LEAST_VARIANT_BITS,
         within=candidates.NARROW,
         initials=False,
         wanted=lambda a, b: ((rank[b] < rank[a]) | terms.wild[a]) & ~terms.wild[b],
@@ -104,6 +106,8 @@ def _given_tables(lexicon: Lexicon) -> tuple[Table, Table]:
 
 @dataclass(frozen=True)
 class Tokenizer:
+    """What each word of a collection's vocabularies gives as tokens."""
+
     variants: Table
     standards: Table
     initials: Table
@@ -164,6 +168,7 @@ class Tokenizer:
             elif name in ("residence", "uid"):
                 tokens[name] = values.rows(), values.parts[0]
             elif name.startswith(further_columns.PREFIX):
+                # All further columns share one kind of token, in which each has its own offset.
                 rows, earlier = tokens.get("further column", (values.rows()[:0], values.parts[0, :0]))
                 own = values.parts[0] + np.int64(zlib.crc32(name.encode()))
                 tokens["further column"] = np.r_[rows, values.rows()], np.r_[earlier, own]
@@ -184,9 +189,11 @@ def _date_tokens(profiles: Profiles) -> dict[str, tuple[Ids, Ids]]:
             rows = dates.rows()
             years = middle_years(dates)
             start, end = dates.parts[-2:]
-            tokens[f"{event} day"] = rows[end - start <= 1], start[end - start <= 1]
+            is_day = end - start <= 1
+            tokens[f"{event} day"] = rows[is_day], start[is_day]
             rows, years = rows[years >= 0], years[years >= 0]
             tokens[f"{event} window"] = _windows(rows, years, WINDOW)
+            # With the next year as a token too, dates one year apart meet.
             tokens[f"{event} year"] = np.tile(rows, 2), np.r_[years, years + 1]
     if "born before" in profiles.traits:
         born, died = likeliest_births(profiles), profiles.traits.get("died at no stated age")

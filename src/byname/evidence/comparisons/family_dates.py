@@ -73,7 +73,7 @@ def read(view: View) -> Fields:
     }
     return {
         "children's births": Values.of(size, parent, [days]).take(view.chosen),
-        **{name: Trait(trait.numbers.take(view.chosen), trait.merging) for name, trait in traits.items()},
+        **{name: trait.take(view.chosen) for name, trait in traits.items()},
     }
 
 

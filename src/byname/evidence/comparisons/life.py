@@ -129,11 +129,7 @@ def read(view: View) -> Fields:
     fields["died as a child of"] = Trait.of(
         size, deaths.mention, has_any(view, "father", "mother")[deaths.mention], "sum"
     )
-    return {
-        name: Trait(trait.numbers.take(view.chosen), trait.merging)
-        for name, trait in fields.items()
-        if isinstance(trait, Trait)
-    }
+    return {name: trait.take(view.chosen) for name, trait in fields.items() if isinstance(trait, Trait)}
 
 
 def likeliest_births(profiles: Profiles) -> Floats:
