@@ -45,14 +45,20 @@ NET_M = np.array([EXACT_M, 0.08, 0.1, 0.07, 0.03, DIFFERENT_M, PARTIAL_M, DIFFER
 _AGREEMENT_OF_KIND = np.full(len(Kind), CATALOGUED, np.uint8)
 _AGREEMENT_OF_KIND[[Kind.EXACT, Kind.INITIAL, Kind.WILDCARD, Kind.DIFFERENT]] = EXACT, FITS, FITS, UNLIKE
 
+# An alignment has up to three pairs of pieces.
+MAIN, SECOND, THIRD = range(3)
 # The ways to align two forms: the left and right piece of the main pair, then of the second and third pairs.
 # Piece 3 is none.
 _ALIGNMENTS = np.array(
     [
+        # As written.
         [0, 0, 1, 1, 2, 2],
+        # The later pieces have changed places.
         [0, 0, 2, 1, 1, 2],
         [0, 0, 1, 2, 2, 1],
+        # The first two have.
         [0, 1, 1, 0, 2, 2],
+        # One side leaves out the first piece, or the first two.
         [1, 0, 2, 1, 3, 3],
         [0, 1, 1, 2, 3, 3],
         [2, 0, 3, 3, 3, 3],
@@ -60,17 +66,22 @@ _ALIGNMENTS = np.array(
     ]
 )
 _OURS, _THEIRS = _ALIGNMENTS[:, ::2].T, _ALIGNMENTS[:, 1::2].T
-# The pairs of pieces that any alignment has, and which of those each of an alignment's is.
+# Alignments share pairs of pieces, and each is weighed once: these are the distinct pairs, and where each one is used.
 _CROSSED, _CROSSING = np.unique([_OURS.ravel(), _THEIRS.ravel()], axis=1, return_inverse=True)
 _CROSSING = _CROSSING.reshape(_OURS.shape)
-_AS_WRITTEN, _LATER_EXCHANGED, _FIRST_EXCHANGED, _LEFT_OUT = 0, slice(1, 3), 3, slice(4, None)
+# The rows of `_ALIGNMENTS`.
+_AS_WRITTEN, _FIRST_EXCHANGED = 0, 3
+_LATER_EXCHANGED, _EXCHANGING, _LEFT_OUT = slice(1, 3), slice(1, 4), slice(4, None)
 # What it costs that the second and third pieces have changed places.
 _LATER_EXCHANGED_BITS = -1.0
 
 
 def agreements(weight: Floats, kind: Kinds, left: Terms, a: Ids, right: Terms, b: Ids) -> Kinds:
-    found, at = _AGREEMENT_OF_KIND.take(kind), np.flatnonzero(kind == Kind.SPELLING)
+    """Which of the `AGREEMENTS` each pair of terms (a, b) has, from the net's weight and kind for it."""
+    found = _AGREEMENT_OF_KIND.take(kind)
+    at = np.flatnonzero(kind == Kind.SPELLING)
     affinity = weight.take(at) + np.log2(left.share.take(a.take(at)) * right.share.take(b.take(at))) / 2
+    # Each threshold that a spelling passes makes it one agreement closer.
     found[at] = np.uint8(DISTANT_SPELLING) - (affinity > SIMILAR) - (affinity > CLOSE)
     found[(found == UNLIKE) & (left.initial.take(a) | right.initial.take(b))] = MISFITS
     return found
@@ -90,8 +101,14 @@ class Aligned(NamedTuple):
     # One of the `ORDERS`; -1 where both forms have a single piece.
     order: Ids
 
+    def take(self, picks: Ids) -> "Aligned":
+        arrays = self.discount, self.left, self.right, self.weight, self.kind, self.order
+        taken: Any = (array.take(picks, -1) for array in arrays)
+        return Aligned(self.both.take(picks), *taken)
+
 
 def _weighed(a: Ids, b: Ids, weigher: Weigher) -> tuple[Floats, Kinds]:
+    """For terms in any shape. A pair that lacks one, which is then -1, weighs nothing."""
     weight, kind = np.zeros(a.shape, np.float32), np.zeros(a.shape, np.uint8)
     both = np.flatnonzero((a | b) >= 0)
     weight.ravel()[both], kind.ravel()[both] = weigher(a.take(both), b.take(both))
@@ -99,25 +116,27 @@ def _weighed(a: Ids, b: Ids, weigher: Weigher) -> tuple[Floats, Kinds]:
 
 
 def _total(weight: Floats) -> Floats:
-    later = weight[1] + np.maximum(weight[2], 0)
-    total: Floats = weight[0] + later
+    """The weight of a whole name. A third piece counts only where it agrees."""
+    later = weight[SECOND] + np.maximum(weight[THIRD], 0)
+    total: Floats = weight[MAIN] + later
     return total
 
 
 def _best_orders(ours: Ids, theirs: Ids, field: str, weigher: Weigher) -> tuple[Ids, Ids, Floats, Kinds, Ids]:
     """For forms as [piece, pair], the best of the `_ALIGNMENTS`: its pieces, their weights and kinds, and its order."""
     none = np.full((1, ours.shape[1]), -1, np.int32)
-    pieces = [np.concatenate([own, none]) for own in (ours, theirs)]
+    ours, theirs = np.concatenate([ours, none]), np.concatenate([theirs, none])
     # As [main, second or third pair of pieces, alignment, pair of forms].
-    i, j = pieces[0][_OURS], pieces[1][_THEIRS]
-    crossed = _weighed(pieces[0][_CROSSED[0]], pieces[1][_CROSSED[1]], weigher)
-    weights, kinds = crossed[0][_CROSSING], crossed[1][_CROSSING]
+    i, j = ours[_OURS], theirs[_THEIRS]
+    weights, kinds = _weighed(ours[_CROSSED[0]], theirs[_CROSSED[1]], weigher)
+    weights, kinds = weights[_CROSSING], kinds[_CROSSING]
     filled = (i >= 0) & (j >= 0)
     # Each alignment needs its main pair; those that only exchange pieces need their second pair too.
-    possible, exchanging = filled[0].copy(), slice(_LATER_EXCHANGED.start, _LEFT_OUT.start)
-    possible[exchanging] &= filled[1, exchanging]
-    possible[_FIRST_EXCHANGED:] &= weights[0, _FIRST_EXCHANGED:] > 0
-    possible[_FIRST_EXCHANGED] &= weights[1, _FIRST_EXCHANGED] > 0
+    possible = filled[MAIN].copy()
+    possible[_EXCHANGING] &= filled[SECOND, _EXCHANGING]
+    # The first piece gives way only to pieces that agree.
+    possible[_FIRST_EXCHANGED:] &= weights[MAIN, _FIRST_EXCHANGED:] > 0
+    possible[_FIRST_EXCHANGED] &= weights[SECOND, _FIRST_EXCHANGED] > 0
     orders = np.full(possible.shape, IN_ORDER)
     orders[_FIRST_EXCHANGED] = EXCHANGED
     # Theodora Maria against Sofia Theodora leaves a piece over on each side.
@@ -125,7 +144,8 @@ def _best_orders(ours: Ids, theirs: Ids, field: str, weigher: Weigher) -> tuple[
     orders[_LEFT_OUT] = np.where(used[_LEFT_OUT] < used[_AS_WRITTEN], SHIFTED, FIRST_LEFT_OUT)
     totals = _total(weights) + np.log2(ORDER_M[field])[orders]
     totals[_LATER_EXCHANGED] += _LATER_EXCHANGED_BITS
-    best, each = np.where(possible, totals, -np.inf).argmax(0), np.arange(ours.shape[1])
+    best = np.where(possible, totals, -np.inf).argmax(0)
+    each = np.arange(len(best))
     return (
         i[:, best, each],
         j[:, best, each],
@@ -146,8 +166,10 @@ def _ordered(ours: Ids, theirs: Ids, field: str, weigher: Weigher) -> tuple[Ids,
     """As `_best_orders`, but others are tried only where the written order disagrees, or only an initial agrees."""
     weight, kind = _weighed(ours, theirs, weigher)
     compound = (ours[1] >= 0) | (theirs[1] >= 0)
-    found = ours, theirs, weight, kind, compound.astype(np.int8) - 1
-    doubtful = np.flatnonzero(compound & ((weight.min(0) < 0) | (kind[0] == Kind.INITIAL)))
+    # `IN_ORDER` for those, and -1 for the others.
+    order = compound.astype(np.int8) - 1
+    found = ours, theirs, weight, kind, order
+    doubtful = np.flatnonzero(compound & ((weight.min(0) < 0) | (kind[MAIN] == Kind.INITIAL)))
     if len(doubtful) and len(retry := _worth_reordering(ours, theirs, doubtful, weigher)):
         reordered = _best_orders(ours.take(retry, 1), theirs.take(retry, 1), field, weigher)
         for array, better in zip(found, reordered, strict=True):
@@ -158,14 +180,13 @@ def _ordered(ours: Ids, theirs: Ids, field: str, weigher: Weigher) -> tuple[Ids,
 def _best_forms(aligned: Aligned) -> Aligned:
     """Of all the picks for a pair of profiles, the best."""
     pair, field = aligned.both.picks.pair, aligned.both.left.vocabulary
-    # That no form agrees is no worse for having several.
-    aligned = aligned._replace(discount=np.maximum(aligned.discount, DIFFERENT - aligned.weight[0]))
+    # Together with its discount, a form weighs no less than a name that simply differs.
+    aligned = aligned._replace(discount=np.maximum(aligned.discount, DIFFERENT - aligned.weight[MAIN]))
     if not (pair[1:] == pair[:-1]).any():
         return aligned
     order_bits = np.log2([1, *ORDER_M[field]]).take(aligned.order + 1)
     best = best_of_runs(pair, _total(aligned.weight) + aligned.discount + order_bits)
-    arrays: Any = (array.take(best, -1) for array in aligned[1:])
-    return Aligned(aligned.both.take(best), *arrays)
+    return aligned.take(best)
 
 
 def align(names: Mapping[Key, tuple["Both", Floats]], field: str, weigher: Weigher) -> dict[Key, Aligned]:
@@ -175,9 +196,11 @@ def align(names: Mapping[Key, tuple["Both", Floats]], field: str, weigher: Weigh
     """
     ours = np.concatenate([both.left.parts.take(both.picks.left, 1) for both, _ in names.values()], 1)
     theirs = np.concatenate([both.right.parts.take(both.picks.right, 1) for both, _ in names.values()], 1)
-    arrays, aligned, end = _ordered(ours, theirs, field, weigher), {}, 0
+    arrays = _ordered(ours, theirs, field, weigher)
+    aligned, start = {}, 0
     for key, (both, discount) in names.items():
-        own = slice(end, end := end + len(discount))
-        parts: Any = (array[..., own] for array in arrays)
+        end = start + len(discount)
+        parts: Any = (array[..., start:end] for array in arrays)
         aligned[key] = _best_forms(Aligned(both, discount, *parts))
+        start = end
     return aligned

@@ -1,4 +1,4 @@
-"""Counts of what the files hold, from which the chance of an agreement between strangers follows."""
+"""Term frequencies: counts of what the files hold, from which u, the chance that strangers agree, follows."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -36,8 +36,10 @@ def local_shares(counts: Floats, total: float, usual: Floats) -> Floats:
     # The counts are sums of fractions, whose last digits depend on the order of adding.
     repeats = np.maximum(np.rint(counts.round(6)).astype(int) - 1, 0)
     name, earlier = np.repeat(np.arange(len(counts)), repeats), spread(np.ones_like(repeats), repeats)
+    # For each strength, the log likelihood of drawing these repeats one after another.
     fit = np.log1p(earlier / np.outer(_STRENGTHS, usual[name])).sum(1)
     fit -= np.log1p(np.arange(int(counts.sum().round(6))) / _STRENGTHS[:, None]).sum(1)
+    # A stronger prior is preferred, unless the repeats speak clearly against it.
     strength = _STRENGTHS[np.argmax(fit + OWN_RECORDS * np.log(_STRENGTHS))]
     return np.asarray(
         np.maximum(np.maximum(counts - OWN_PAIR, 0) / (total + strength), evident_share(counts, total))
@@ -53,6 +55,7 @@ class Counts(NamedTuple):
     @classmethod
     def of(cls, keys: Ids, weights: Floats) -> "Counts":
         if len(keys) and keys.min() >= 0 and keys.max() < 4 * len(keys) + 5000:
+            # Small keys are counted directly, which is quicker than sorting them.
             counts = sums(keys, weights)
             return cls(counts.nonzero()[0], counts[counts > 0])
         kinds, places = numbered(keys)

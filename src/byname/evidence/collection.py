@@ -77,6 +77,8 @@ def tally_of(profiles: Profiles, weights: Floats, *, searching: bool = False) ->
 
 @dataclass(frozen=True)
 class Collection:
+    """All the files of a run, or of an index. Every u is measured in it."""
+
     vocabularies: Vocabularies
     # One for each side of a linkage.
     tallies: Sequence[Tally]

@@ -12,7 +12,7 @@ from byname.evidence.pairs import Evidence
 from byname.nets.kinds import KIND_NAMES, Kind
 from byname.nets.weights import refine
 
-# For each pair: the comparison, how the two sides agree, the two pieces if it compares names, and the weight.
+# One term of a pair's weight: the comparison, how the sides agree, the two pieces if it compares names, and bits.
 Term = tuple[str, str, str | None, str | None, float]
 OFTEN_PAIRED = "often paired in these files"
 _TERM = pl.Schema(

@@ -41,6 +41,8 @@ SWAPPED_RATE, LEAST_SWAPPED = 0.005, 0.002
 LONE_MISPLACED_RATE, _LONE_RECORDS = 0.05, 50
 # A given name counts among its own sex, but a sex that is hardly there says little of how common its names are.
 MOST_WITHIN_SEX = 4
+# Names are counted for men, for women, and for those of unknown sex.
+UNKNOWN_SEX, SEX_COUNT = 2, 3
 
 
 class Pieces(NamedTuple):
@@ -56,7 +58,10 @@ class Pieces(NamedTuple):
 def forms_of(pieces: Pieces, size: int, field: str, *, people: bool) -> Values:
     """The forms for `size` records. With `people`, the names are those of several people, such as children."""
     in_sequence = _IN_SEQUENCE[pieces.role]
-    row, name, role, _, term = pieces if in_sequence.all() else (array[in_sequence] for array in pieces)
+    row, name, role, _position, term = (
+        pieces if in_sequence.all() else (array[in_sequence] for array in pieces)
+    )
+    # The pieces of one name of one record are a run, and make one form.
     names = row.astype(np.int64) << 16 | name
     starts = run_starts(names)
     lengths = run_lengths(starts, len(names))
@@ -95,30 +100,38 @@ def with_misplaced(vocabularies: Vocabularies) -> dict[str, pl.Series]:
     return widened
 
 
+def _by_sex(tally: Tally, field: str, words: int) -> Floats:
+    """As [name, sex]: how many people bear each name."""
+    return tally[f"{field} by sex"].dense(SEX_COUNT * words).reshape(-1, SEX_COUNT)
+
+
+def _commoner_within_sex(by_sex: Floats, bearers: Floats) -> Floats:
+    """How many times commoner each given name is among its bearers' own sex than among everyone."""
+    of_known_sex = bearers[:UNKNOWN_SEX]
+    scales = np.clip(of_known_sex.sum() / np.maximum(of_known_sex, 1e-9), 1, MOST_WITHIN_SEX)
+    return np.asarray(by_sex**2 @ np.append(scales, 1) / np.maximum(by_sex.sum(1), 1e-9) ** 2)
+
+
 def lexicon_of(field: str, words: pl.Series, tallies: Sequence[Tally], model: PathLike | None) -> Lexicon:
-    """From each file's tally of `comparisons.names`."""
+    """The `words` with their term frequencies, from each file's tally of `comparisons.names`."""
     tallies = [
         {name: own[name] for name in (f"{field} bearers", f"{field} by sex")}
         for own in tallies
         if f"{field} bearers" in own
     ]
-    tally = add_tallies(tallies)
     if not tallies:
         return Lexicon.build(words.to_list(), field, model=model)
-    bearers = tally[f"{field} bearers"].dense(3)
-    by_sex = tally[f"{field} by sex"].dense(3 * len(words)).reshape(-1, 3)
-    counts, total, within = by_sex.sum(1), float(bearers.sum()), np.ones(len(words))
-    if field == "given":
-        scales = np.append(np.clip(bearers[:2].sum() / np.maximum(bearers[:2], 1e-9), 1, MOST_WITHIN_SEX), 1)
-        within = by_sex**2 @ scales / np.maximum(counts, 1e-9) ** 2
-    lexicon = Lexicon.build(words.to_list(), field, counts=counts * within, pieces=total, model=model)
+    tally = add_tallies(tallies)
+    bearers, by_sex = tally[f"{field} bearers"].dense(SEX_COUNT), _by_sex(tally, field, len(words))
+    total = float(bearers.sum())
+    within = _commoner_within_sex(by_sex, bearers) if field == "given" else np.ones(len(words))
+    lexicon = Lexicon.build(words.to_list(), field, counts=by_sex.sum(1) * within, pieces=total, model=model)
     shares = lexicon.terms.share
     # Two files may hold the same few people, so each file is looked at by itself.
     local = np.zeros(len(words))
     for one in tallies:
-        own = one[f"{field} by sex"].dense(3 * len(words)).reshape(-1, 3).sum(1)
-        named = one[f"{field} bearers"].total
-        local += local_shares(own, named, lexicon.terms.readings.share + MISWRITTEN) * named / total
+        counts, named = _by_sex(one, field, len(words)).sum(1), one[f"{field} bearers"].total
+        local += local_shares(counts, named, lexicon.terms.readings.share + MISWRITTEN) * named / total
     shares[:] = np.clip(local * within, shares, 1)
     lexicon.terms.count_abbreviations_in_full()
     return lexicon

@@ -31,24 +31,22 @@ SAME, WITHIN, NEARBY, ELSEWHERE = range(4)
 # A value's second part is its year, or this. Values that change with time are compared by how far apart they lie.
 NO_YEAR = -1
 _YEARS_APART = {"at one time": 2, "within twelve years": 12, "years apart": 10**6}
+# Values without a year are taken to be this many years apart.
+_USUALLY_APART = 10
 
 
 def levels_of(labels: Sequence[str], changed: Sequence[float], nearby: float = 0.5) -> tuple[Level, ...]:
     """`changed` is how often one person's records disagree: one figure, or one for each of `_YEARS_APART`.
 
-    That part of them are still `nearby`.
+    Of those that disagree, the share `nearby` still have a larger part in common.
     """
     cases = list(_YEARS_APART) if len(changed) > 1 else [""]
-    return tuple(
-        Level(key, label, m, case)
-        for case, rate in zip(cases, changed, strict=True)
-        for key, label, m in zip(
-            AGREEMENTS,
-            labels,
-            (0.8 * (1 - rate), 0.2 * (1 - rate), nearby * rate, (1 - nearby) * rate),
-            strict=True,
-        )
-    )
+    levels = []
+    for case, rate in zip(cases, changed, strict=True):
+        # Of the records that agree, one pair in five gives the value in more detail on one side.
+        m = 0.8 * (1 - rate), 0.2 * (1 - rate), nearby * rate, (1 - nearby) * rate
+        levels += [Level(*level, case) for level in zip(AGREEMENTS, labels, m, strict=True)]
+    return tuple(levels)
 
 
 def _hash(text: str) -> int:
@@ -135,15 +133,19 @@ def _weigher(right: Collection, vocabulary: str, field: str, left: Collection | 
 
 def observe_keys(pairs: Pairs, comparison: Comparison, both: Both, field: str) -> Observed:
     """For the levels of `levels_of`. The right side's values are those of `field`."""
-    vocabulary, (ours, theirs) = both.right.vocabulary, both.parts(0)
-    if (left := pairs.evidence.left.collection) is pairs.collection:
-        rarity, agreement = left.derived(_weigher, vocabulary, field)(ours, theirs)
+    if pairs.evidence.is_search:
+        weigher = _weigher(pairs.collection, both.right.vocabulary, field, pairs.evidence.left.collection)
     else:
-        rarity, agreement = _weigher(pairs.collection, vocabulary, field, left)(ours, theirs)
+        weigher = pairs.collection.derived(_weigher, both.right.vocabulary, field)
+    ours, theirs = both.parts(0)
+    rarity, agreement = weigher(ours, theirs)
     level, rarity = agreement.astype(np.intp) + 1, np.maximum(rarity + pairs.costs(both), 0)
     if len(comparison.levels) > len(AGREEMENTS):
+        # The comparison has a case for each of the `_YEARS_APART`.
         years = both.parts(1)
-        apart = np.where((years[0] == NO_YEAR) | (years[1] == NO_YEAR), 10, np.abs(years[0] - years[1]))
+        apart = np.where(
+            (years[0] == NO_YEAR) | (years[1] == NO_YEAR), _USUALLY_APART, np.abs(years[0] - years[1])
+        )
         level += len(AGREEMENTS) * sum(apart > most for most in _YEARS_APART.values())
     best = best_of_runs(both.picks.pair, np.log2(comparison.m).take(level) + rarity)
     arrays = level, rarity, pairs.support(both), ours, theirs

@@ -1,10 +1,11 @@
 """Comparisons as named levels of agreement.
 
 A level's weight is log2(m / u). m is its rate among the records of one person, which a `Model` holds. u is the
-chance of this very agreement between strangers in these files; -log2(u) is the pair's *rarity*.
+chance of this very agreement between strangers in these files; -log2(u) is the pair's *rarity*. As u is that of the
+value and not of the level, it includes the term frequency adjustment.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
@@ -39,6 +40,8 @@ SIBLING, TWIN, COUSIN, FELLOW_SPOUSE, NAMESAKE, FOREBEAR = Relation
 
 
 class Level(NamedTuple):
+    """One way in which two records can agree or differ. Levels are numbered from 1."""
+
     # What a stored model calls it, and what users read.
     key: str
     label: str
@@ -107,6 +110,7 @@ class Comparison:
 
     @cached_property
     def cases(self) -> Ids:
+        """The number of each level's case. `MISSING` is a case of its own."""
         return np.append(0, np.unique([level.case for level in self.levels], return_inverse=True)[1] + 1)
 
 
@@ -125,12 +129,30 @@ class Observed(NamedTuple):
 
     @classmethod
     def of(cls, comparison: Comparison, size: int, pairs: Ids, *arrays: Any) -> "Observed":
-        """What was observed for some of `size` pairs, in the order of the fields; the others are missing."""
+        """What was observed for some of `size` pairs; the others are missing.
+
+        The `arrays` are the `level`, the `rarity`, and as many of the further fields as the comparison has.
+        """
         whole = []
-        for array, dtype in zip(arrays, _TYPES, strict=False):
-            whole.append(np.full(size, -1, dtype) if dtype is np.int32 else np.zeros(size, dtype))
-            whole[-1][pairs] = array
+        for array, (dtype, missing) in zip(arrays, _MISSING_AS, strict=False):
+            filled = np.full(size, missing, dtype) if missing else np.zeros(size, dtype)
+            filled[pairs] = array
+            whole.append(filled)
         return cls(comparison, *whole)
+
+    @classmethod
+    def without_rarity(cls, comparison: Comparison, level: Ids | Flags) -> "Observed":
+        """For a comparison whose weight is all in its m. If it has only one level, flags will do."""
+        return cls(comparison, level.astype(np.uint8), np.zeros(len(level), np.float32))
+
+    @property
+    def known(self) -> Flags:
+        """Which pairs are not missing."""
+        known: Flags = self.level != MISSING
+        return known
+
+    def arrays(self) -> tuple[Any, ...]:
+        return self.level, self.rarity, self.support, self.left, self.right, self.kind
 
     def plain_weights(self) -> Floats:
         """Under the m's that fitting starts from."""
@@ -138,12 +160,12 @@ class Observed(NamedTuple):
         return weights
 
     def take(self, pairs: Ids | slice) -> "Observed":
-        arrays: Any = (None if array is None else array[pairs] for array in self[1:])
+        arrays: Any = (None if array is None else array[pairs] for array in self.arrays())
         return Observed(self.comparison, *arrays)
 
     def or_else(self, kept: Flags, other: "Observed") -> "Observed":
         """With what the `other` has observed of the pairs that are not `kept`."""
-        both: Any = zip(self[1:], other[1:], strict=True)
+        both = zip(self.arrays(), other.arrays(), strict=True)
         arrays: Any = (None if own is None else np.where(kept, own, theirs) for own, theirs in both)
         return Observed(self.comparison, *arrays)
 
@@ -152,27 +174,41 @@ class Observed(NamedTuple):
         return self._replace(level=self.level * ~pairs, rarity=self.rarity * ~pairs)
 
 
-_TYPES = (np.uint8, np.float32, np.uint8, np.int32, np.int32, np.uint8)
+# The type of each of `Observed.arrays`, and what it holds for a missing pair.
+_MISSING_AS = (
+    (np.uint8, MISSING),
+    (np.float32, 0),
+    (np.uint8, 0),
+    (np.int32, -1),
+    (np.int32, -1),
+    (np.uint8, 0),
+)
 # By the comparisons' keys, in the order of the registry.
 Observations = dict[str, Observed]
 
 
-def joined(batches: Sequence[Observations], sizes: Sequence[int]) -> Observations:
-    """The observations of batches of these `sizes`, one after another. A batch may lack a comparison."""
+def _keys_in_order(batches: Sequence[Observations]) -> Iterable[str]:
+    """The comparisons of any batch, each after the one that it follows there."""
     order: TopologicalSorter[str] = TopologicalSorter()
     for batch in batches:
-        for place, key in enumerate(batch):
-            order.add(key, *list(batch)[max(place - 1, 0) : place])
-    whole = {}
-    for key in order.static_order():
+        before: tuple[str, ...] = ()
+        for key in batch:
+            order.add(key, *before)
+            before = (key,)
+    return order.static_order()
+
+
+def joined(batches: Sequence[Observations], sizes: Sequence[int]) -> Observations:
+    """The observations of batches of these `sizes`, one after another. A batch may lack a comparison."""
+    whole, no_pairs = {}, np.zeros(0, np.intp)
+    for key in _keys_in_order(batches):
         like = next(batch[key] for batch in batches if key in batch)
-        nothing = [array[:0] for array in like[1:] if array is not None]
+        nothing = [array[no_pairs] for array in like.arrays() if array is not None]
         each = [
-            batch.get(key) or Observed.of(like.comparison, size, np.zeros(0, np.intp), *nothing)
+            batch[key] if key in batch else Observed.of(like.comparison, size, no_pairs, *nothing)
             for batch, size in zip(batches, sizes, strict=True)
         ]
-        arrays: Any = (
-            None if own[0] is None else np.concatenate(own) for own in list(zip(*each, strict=True))[1:]
-        )
+        by_field = zip(*map(Observed.arrays, each), strict=True)
+        arrays: Any = (None if parts[0] is None else np.concatenate(parts) for parts in by_field)
         whole[key] = Observed(like.comparison, *arrays)
     return whole

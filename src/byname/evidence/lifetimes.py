@@ -135,17 +135,19 @@ class Lifetimes:
 
     def estimate(self, mention: Ids, born: Floats, variance: Floats) -> None:
         """Take each estimate that is sharper than the one so far."""
-        order = (
-            np.lexsort((born, -variance)) if len(mention) and np.bincount(mention).max() > 1 else slice(None)
-        )
-        mention, born, variance = mention[order], born[order], variance[order]
+        if len(mention) and np.bincount(mention).max() > 1:
+            # Of several estimates for one mention the last is assigned, so the sharpest goes last.
+            order = np.lexsort((born, -variance))
+            mention, born, variance = mention[order], born[order], variance[order]
         sharper = variance < self.variance.take(mention)
         self.born[mention[sharper]], self.variance[mention[sharper]] = born[sharper], variance[sharper]
 
     def stated(self, births: Dates, slip: Floats | float) -> None:
+        """They were born within these ranges, give or take a `slip` of so many years."""
         closed = np.isfinite(births.end - births.start)
         spread = np.broadcast_to(slip, len(closed))[closed] / 2
         mention, start, end = births.where(closed)
+        # The variance of an even spread over the range, with that of the slip; and never quite none.
         self.estimate(mention, (start + end) / 2, (end - start) ** 2 / 12 + spread**2 + 0.01)
 
     def aged(self, dates: Dates, age: Age) -> None:
@@ -155,6 +157,7 @@ class Lifetimes:
         self.stated(Dates(dates.mention, dates.start - age.usual, dates.end - age.usual), 2 * age.spread)
 
     def lived(self, dates: Dates, before: float = 0.0) -> None:
+        """They were alive at those dates, or at most so many years `before`."""
         np.maximum.at(self.alive, dates.mention, dates.start - before - _slip(dates))
 
     def died(self, dates: Dates) -> None:
@@ -183,6 +186,7 @@ def _slip(dates: Dates) -> Floats:
 
 
 def _having(view: View, values: list[str]) -> Flags:
+    """Which mentions have one of these as their status or relationship."""
     flags, facts = np.zeros(len(view.sexes), bool), view.all_facts("status", "relationship")
     flags[facts.filter(pl.col("value").is_in(values))["mention"].to_numpy()] = True
     return flags
@@ -208,6 +212,7 @@ def is_entry_of(view: View, *events: str) -> Flags:
 
 
 def _own_events(view: View, lives: Lifetimes, births: Dates) -> None:
+    """Add what each mention's own dated events tell."""
     wedded = has_any(view, "spouse", "child") | _having(view, _WEDDED)
     registered = births.of_those(is_entry_of(view, "birth", "baptism"))
     np.minimum.at(lives.latest, registered.mention, registered.end + _slip(registered))
@@ -248,7 +253,10 @@ def _own_events(view: View, lives: Lifetimes, births: Dates) -> None:
 
 
 def _relatives(view: View, lives: Lifetimes, births: Dates) -> None:
-    sexes, gaps = view.sexes, []
+    """Add what their relatives' births tell."""
+    sexes = view.sexes
+    # The elder relatives, the younger ones, and by how much they are older.
+    gaps: list[tuple[Ids, Ids, Age]] = []
     born = np.full(len(sexes), -np.inf)
     born[births.mention] = np.where(births.are_days(), births.start, births.start - 2 * YEAR_SLIP)
     for relation, age, before in (

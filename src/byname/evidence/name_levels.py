@@ -23,6 +23,7 @@ class Name(NamedTuple):
     label: str
     # How often two records of one person give wholly different names here.
     different: float
+    # As `Comparison.shared`.
     shared: dict[Relation, float]
 
 
@@ -74,17 +75,11 @@ PLAIN, PARTIAL, UNSURE, TWO_NAMES = "", "initial", "own or married", "other midd
 def _levels(case: str, different: float, among: dict[Relation, list[float]]) -> list[Level]:
     """`among` gives how often relatives agree at each level, as a part of how often one person's records do."""
     m = [*(NET_M[:UNLIKE] * (1 - different) / (1 - DIFFERENT_M)).tolist(), different]
-    return [
-        Level(
-            key,
-            key,
-            m[at],
-            case,
-            at == UNLIKE,
-            {who: m[at] * parts[at] for who, parts in among.items() if at < len(parts)},
-        )
-        for at, key in enumerate(AGREEMENTS[:FITS])
-    ]
+    levels = []
+    for at, key in enumerate(AGREEMENTS[:FITS]):
+        of_relatives = {who: m[at] * parts[at] for who, parts in among.items() if at < len(parts)}
+        levels.append(Level(key, key, m[at], case, contradicts=at == UNLIKE, among=of_relatives))
+    return levels
 
 
 @cache
@@ -94,15 +89,18 @@ def comparison_of(key: str, second: bool = False) -> Comparison:
     field, among = key.split()[-1], {}
     if second:
         label = "middle name" if key == "given" else f"{label}, second part"
-        different = max(different * (key != field), alignment.SECOND_DIFFERENT_M[field])
+        # A relative's second name differs at least as often as their first does.
+        least = alignment.SECOND_DIFFERENT_M[field]
+        different = least if key == field else max(different, least)
         if key == "given":
             shared = shared | {SIBLING: _STOCK, TWIN: _STOCK, COUSIN: WHOLE_NAME, FOREBEAR: WHOLE_NAME}
     elif key == "given":
         among = {SIBLING: [NAMESAKES], TWIN: [NAMESAKES / 10] * 2}
-    levels, misfits = _levels(PLAIN, different, among), different + MISREAD_INITIAL * (3 if second else 1)
+    levels = _levels(PLAIN, different, among)
+    misfits = different + MISREAD_INITIAL * (3 if second else 1)
     levels += [
         Level("fits", "fits", 1 - misfits, PARTIAL),
-        Level("misfits", "different", misfits, PARTIAL, True),
+        Level("misfits", "different", misfits, PARTIAL, contradicts=True),
     ]
     if key == "given" and not second:
         levels += _levels(
@@ -122,14 +120,12 @@ def comparison_of(key: str, second: bool = False) -> Comparison:
 
 @cache
 def order_comparison(key: str) -> Comparison:
+    """For the order of the pieces of one of the `NAMES`."""
     field = key.split()[-1]
     labels = ("in the same order", "in the other order", "the first is left out", "only one is shared")
-    m = alignment.ORDER_M[field]
-    # Relatives who share a name may bear it in any place.
-    among = [{}, *[{COUSIN: 0.1, SIBLING: 0.1}] * 3] if key == "surname" else [{}] * 4
-    levels = (
-        Level(*level, "", at > 0, among[at])
-        for at, level in enumerate(zip(alignment.ORDERS, labels, m, strict=True))
-    )
+    # Relatives who share a surname may bear it in any place.
+    among = {COUSIN: 0.1, SIBLING: 0.1} if key == "surname" else {}
+    in_order, *others = zip(alignment.ORDERS, labels, alignment.ORDER_M[field], strict=True)
+    levels = [Level(*in_order), *(Level(*other, contradicts=True, among=among) for other in others)]
     shared = {who: 1.0 for who, share in NAMES[key].shared.items() if share == 1}
     return Comparison(f"order of {key}", f"parts of the {NAMES[key].label}", tuple(levels), shared)

@@ -58,6 +58,11 @@ class Evidence:
         weighers = {name: _weigher_of(lexicon) for name, lexicon in collection.lexicons.items()}
         return cls(Side(left, collection, terms), Side(right, collection, terms), weighers)
 
+    @property
+    def is_search(self) -> bool:
+        """Whether the left side is a search's queries."""
+        return self.left.collection is not self.right.collection
+
     def between(self, left: Profiles, right: Profiles) -> "Evidence":
         """For other profiles of the same collections."""
         return replace(
@@ -67,7 +72,7 @@ class Evidence:
     def observe(self, a: Ids, b: Ids) -> Observations:
         """Every comparison that both sides give the data for, on the pairs of rows (a, b)."""
         pairs = Pairs(self, a, b)
-        for module in registry(searching=self.left.collection is not self.right.collection):
+        for module in registry(searching=self.is_search):
             for seen in module.observe(pairs):
                 pairs.seen[seen.comparison.key] = seen
         return pairs.seen
@@ -81,6 +86,7 @@ class Both(NamedTuple):
     picks: Picks
 
     def parts(self, part: int) -> tuple[Ids, Ids]:
+        """That part of the left and of the right value of each pick."""
         return self.left.parts[part].take(self.picks.left), self.right.parts[part].take(self.picks.right)
 
     def tags(self) -> tuple[Ids, Ids]:
@@ -108,13 +114,12 @@ class Pairs:
         return self.evidence.right.collection
 
     def both(self, name: str, right_name: str | None = None, most: int = MOST_VALUES) -> Both | None:
+        """The field `name` against itself, or against `right_name`. None if a whole side lacks it."""
         left = self.evidence.left.profiles.values.get(name)
         right = self.evidence.right.profiles.values.get(right_name or name)
-        return (
-            None
-            if left is None or right is None
-            else Both(left, right, picks(left, self.a, right, self.b, most))
-        )
+        if left is None or right is None:
+            return None
+        return Both(left, right, picks(left, self.a, right, self.b, most))
 
     def costs(self, both: Both) -> Floats:
         """What it costs to agree through each pick."""
@@ -122,7 +127,7 @@ class Pairs:
         return both.left.costs(x, self.a, pair) + both.right.costs(y, self.b, pair)
 
     def support(self, both: Both) -> NDArray[np.uint8]:
-        """For each pick, how many records give the leading value of the profile where those are fewer."""
+        """For each pick: how many records give each profile's leading value, on the side where they are fewer."""
         if not (both.left.repeats and both.right.repeats):
             return np.ones(len(both.picks.pair), np.uint8)
         fewer = np.minimum(both.left.leading_support(self.a), both.right.leading_support(self.b))

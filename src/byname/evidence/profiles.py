@@ -50,7 +50,7 @@ Fields = dict[str, Values | Trait]
 
 @dataclass(frozen=True)
 class Profiles:
-    """A field that no record gives is left out."""
+    """What `size` records, or groups of records, say in each field. A field that none of them gives is left out."""
 
     size: int
     values: dict[str, Values]
@@ -78,9 +78,11 @@ class Profiles:
         """A profile for each of `size` groups, which holds all that its members say."""
         traits = {name: Trait.of(size, groups, *one) for name, one in self.traits.items()}
         # Most groups are one profile, which only moves. The others are merged, and for now stand after those.
-        several, source = np.bincount(groups, minlength=size) != 1, np.empty(size, np.intp)
+        several = np.bincount(groups, minlength=size) != 1
         members, count = np.flatnonzero(several.take(groups)), int(several.sum())
-        source[groups], source[several] = np.arange(self.size), self.size + np.arange(count)
+        source = np.empty(size, np.intp)
+        source[groups] = np.arange(self.size)
+        source[several] = self.size + np.arange(count)
         joining = source.take(groups.take(members)) - self.size
         values = {
             name: Values.concat([one, one.take(members).merged(joining, count)]).take(source)

@@ -27,12 +27,13 @@ class Remembering:
 
     def __call__(self, a: Ids, b: Ids) -> tuple[Floats, Kinds]:
         size = len(self._slots)
+        # A pair's number has its slot in the low bits. The rest say which pair it is, counted from 1.
         pairs = a * np.int64(self._stride) + b + size
-        held = self._slots.take(pairs & size - 1)
+        held = self._slots.take(pairs & (size - 1))
         if len(missed := np.flatnonzero(held >> _WHICH != pairs >> self._bits)):
             new, place = numbered(pairs.take(missed))
             weight, kind = self._weigher(*np.divmod(new - size, self._stride))
             entries = (new >> self._bits << _WHICH) | (kind.astype(np.int64) << _KIND)
             entries |= weight.astype(np.float32, copy=False).view(np.uint32)
-            self._slots[new & size - 1], held[missed] = entries, entries.take(place)
+            self._slots[new & (size - 1)], held[missed] = entries, entries.take(place)
         return held.astype(np.uint32).view(np.float32), (held >> _KIND).astype(np.uint8)

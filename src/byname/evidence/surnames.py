@@ -11,9 +11,11 @@ from byname.evidence.profiles import Fields, Profiles
 from byname.evidence.values import Values
 from byname.evidence.view import MAN, WOMAN, View
 
-# What a record shows of a surname that it does not mark, as the form's tag: it is the bearer's own; or it is a
-# bride's, a woman's who may be married, or somebody's of unknown sex. Or it is sought with a death alone.
-OWN, BRIDES, WOMANS, ANYONES, AT_DEATH = ROLES["surname"], *range(LONE + 1, LONE + 5)
+# Most records do not say whether a surname is a married one. The form's tag says what they do show.
+# The surname is the bearer's own.
+OWN = ROLES["surname"]
+# Or it is a bride's; a woman's who may be married; somebody's of unknown sex; or in a query that has only a death.
+BRIDES, WOMANS, ANYONES, AT_DEATH = range(LONE + 1, LONE + 5)
 # By tag, what it costs to take a surname for a married one. About one bride in ten is a widow.
 AS_MARRIED = np.full(AT_DEATH + 1, -np.inf, np.float32)
 AS_MARRIED[BRIDES] = -3.3
@@ -29,7 +31,7 @@ def by_sex(sexes: Ids) -> Ids:
 
 
 def surname_tags(view: View) -> Ids:
-    """Each record's tag."""
+    """Each record's tag, by its sex, its kind of entry and its marital status."""
     record_tags = by_sex(view.sexes.take(view.chosen))
     if (event := view.column("event")).count():
         event, principal = event.cast(pl.String).fill_null(""), view.column("principal")

@@ -56,31 +56,37 @@ class Values:
         coded: int = 1,
     ) -> "Values":
         """From the profile that each value belongs to. A profile's values keep their order."""
-        arrays = np.asarray(parts, np.int32), np.full(len(rows), discount, np.float32)
-        tags = np.full(len(rows), tag, np.uint8)
+        numbers = np.asarray(parts, np.int32)
+        discounts, tags = np.full(len(rows), discount, np.float32), np.full(len(rows), tag, np.uint8)
         if (rows[1:] < rows[:-1]).any():
             order = np.argsort(rows, kind="stable")
-            arrays, tags = (arrays[0].take(order, 1), arrays[1].take(order)), tags.take(order)
+            numbers, discounts, tags = numbers.take(order, 1), discounts.take(order), tags.take(order)
         support = np.ones(len(rows), np.uint8)
-        return cls(_starts(rows, size), *arrays, tags, support, vocabulary, coded if vocabulary else 0)
+        return cls(
+            _starts(rows, size), numbers, discounts, tags, support, vocabulary, coded if vocabulary else 0
+        )
 
     @classmethod
     def concat(cls, each: Sequence["Values"]) -> "Values":
         """The profiles of `each`, one after another."""
         start = np.concatenate([[0], *(np.diff(values.start) for values in each)], dtype=np.int32)
         start.cumsum(out=start)
-        arrays = zip(*(values.arrays()[1:] for values in each), strict=True)
+        arrays = zip(*(values._of_values() for values in each), strict=True)
         return each[0]._with(start, *(np.concatenate(parts, -1) for parts in arrays))
 
     def arrays(self) -> tuple[NDArray[Any], ...]:
-        return self.start, self.parts, self.discount, self.tag, self.support
+        return self.start, *self._of_values()
+
+    def _of_values(self) -> tuple[NDArray[Any], ...]:
+        """The arrays that have an entry for each value."""
+        return self.parts, self.discount, self.tag, self.support
 
     def _with(self, *arrays: NDArray[Any]) -> "Values":
         start, parts, discount, tag, support = arrays
         return Values(start, parts, discount, tag, support, self.vocabulary, self.coded)
 
     def _only(self, start: Ids, values: Ids) -> "Values":
-        return self._with(start, *(array.take(values, -1) for array in self.arrays()[1:]))
+        return self._with(start, *(array.take(values, -1) for array in self._of_values()))
 
     def none(self, size: int) -> "Values":
         """The same field for profiles that do not give it."""
@@ -90,6 +96,7 @@ class Values:
         return len(self.tag)
 
     def counts(self, rows: Ids) -> Ids:
+        """How many values each of these profiles has."""
         return self.start.take(rows + 1) - self.start.take(rows)
 
     def rows(self) -> Ids:
@@ -118,13 +125,12 @@ class Values:
         """With further values for the same profiles, after those that they have."""
         if not len(more) or not len(self):
             return self if len(self) else more
-        at, old = (
-            self.start.take(more.rows() + 1) + np.arange(len(more)),
-            np.ones(len(self) + len(more), bool),
-        )
+        # Where the added values go, and where the old ones do.
+        at = self.start.take(more.rows() + 1) + np.arange(len(more))
+        old = np.ones(len(self) + len(more), bool)
         old[at] = False
-        wider = [np.empty((*own.shape[:-1], len(old)), own.dtype) for own in self.arrays()[1:]]
-        for arrays in zip(wider, self.arrays()[1:], more.arrays()[1:], strict=True):
+        wider = [np.empty((*own.shape[:-1], len(old)), own.dtype) for own in self._of_values()]
+        for arrays in zip(wider, self._of_values(), more._of_values(), strict=True):
             # Line by line is several times quicker than `np.insert`.
             for line, own, added in zip(*np.atleast_2d(*arrays), strict=True):
                 line[old], line[at] = own, added
@@ -139,6 +145,10 @@ class Values:
     def hashes(self) -> Hashes:
         return mixed(POWERS[: len(self.parts)] @ (self.parts + 1).astype(np.uint64) + self.tag)
 
+    def _keys(self, owners: Ids) -> Ids:
+        """A number for each value, which sorts by its owner and then by its content."""
+        return pack(owners, (self.hashes() >> np.uint64(32)).astype(np.int64))
+
     def fingerprints(self) -> Hashes:
         """A number for each profile that depends on its values, and not on their order."""
         return np.diff(np.append(np.uint64(0), np.cumsum(self.hashes()))[self.start])
@@ -147,12 +157,11 @@ class Values:
         """Each profile's values in the order of their content."""
         if np.diff(self.start).max(initial=0) <= 1:
             return self
-        order = np.argsort(pack(self.rows(), (self.hashes() >> np.uint64(32)).astype(np.int64)))
-        return self._only(self.start, order)
+        return self._only(self.start, np.argsort(self._keys(self.rows())))
 
     def merged(self, groups: Ids, size: int) -> "Values":
         """For `size` groups of the profiles: each distinct value once, the best supported first, then the earliest."""
-        keys = pack(groups.take(self.rows()), (self.hashes() >> np.uint64(32)).astype(np.int64))
+        keys = self._keys(groups.take(self.rows()))
         order = np.argsort(keys, kind="stable")
         keys = keys.take(order)
         starts = run_starts(keys)
@@ -161,7 +170,7 @@ class Values:
         support = np.minimum(np.add.reduceat(self.support.take(order), starts, dtype=np.int32), MOST_SUPPORT)
         discount, rows = np.maximum.reduceat(self.discount.take(order), starts), keys.take(starts) >> 32
         earliest = order.take(starts)
-        # The keys are nearly in order, which a stable sort is quick to find.
+        # By group, then by falling support, then by place. They are nearly so already, which suits a stable sort.
         best = np.argsort(
             (rows * (MOST_SUPPORT + 1) + MOST_SUPPORT - support) * len(self) + earliest, kind="stable"
         )
@@ -204,7 +213,7 @@ class Picks(NamedTuple):
 
 
 def picks(left: Values, a: Ids, right: Values, b: Ids, most: int = MOST_VALUES) -> Picks:
-    """Every way, for the pairs of profiles (a, b)."""
+    """Every way to pick one of the first `most` values on each side, for the pairs of profiles (a, b)."""
     x, y = left.start.take(a), right.start.take(b)
     ours = np.minimum(left.start[1:].take(a) - x, most)
     theirs = np.minimum(right.start[1:].take(b) - y, most)

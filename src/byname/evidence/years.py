@@ -16,9 +16,12 @@ EPOCH = 1970
 YEARS = 2200
 # An open side of a range.
 EARLIEST, LATEST = -(2**29), 2**29
-# A range up to this many days wide is a day, or the weeks before a baptism; up to the second, a year (or an age,
-# or 1602/3); up to the third, it still has a middle.
-DAY_WIDE, YEAR_WIDE, WIDEST = 100, 800, 7300
+# A range up to this many days wide is a day, or the weeks before a baptism.
+DAY_WIDE = 100
+# Up to this many, it is a year, an age, or a double year such as 1602/3.
+YEAR_WIDE = 800
+# Up to this many, it still has a middle.
+WIDEST = 7300
 # Before a collection shows otherwise, its dates spread over a century. That belief counts as this many records.
 SPAN_YEARS, PRIOR_RECORDS = 100, 50
 # Ages heap on multiples of five. A year is heaped when it has this many times its neighbours' records.
@@ -94,6 +97,7 @@ class Years:
         return heaped
 
     def between(self, first: Ids, last: Ids) -> Floats:
+        """The share of the years from `first` to `last`."""
         total = np.cumsum(self.shares)
         return np.asarray(np.minimum(total[last] - total[first] + self.shares[first], 1))
 

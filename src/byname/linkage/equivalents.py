@@ -8,7 +8,7 @@ import polars as pl
 
 from byname.arrays import Flags, Floats, Ids, find, numbered, unpack
 from byname.evidence.collection import Collection
-from byname.evidence.levels import MISSING, Comparison, Observed
+from byname.evidence.levels import Comparison, Observed
 from byname.evidence.view import places_among
 from byname.linkage.groups import in_order
 from byname.nets.weights import JOINED_M
@@ -40,10 +40,10 @@ class Votes(NamedTuple):
         """From the `votes` of the edges. None for a comparison without a vocabulary."""
         if seen.left is None or seen.right is None or seen.comparison.vocabulary is None:
             return None
-        known = seen.level != MISSING
+        known = seen.known
         edges = np.flatnonzero(known & (seen.left != seen.right) & (votes > LEAST_VOTE))
         x, y = seen.left[edges], seen.right[edges]
-        return cls(in_order(x, y), votes[edges], votes @ known)
+        return cls(in_order(x, y), votes[edges], float(votes @ known))
 
 
 def equivalents(
@@ -87,7 +87,7 @@ class Equivalents(NamedTuple):
         """With the rarity that gives each pair of equivalents at least its learned weight, under these `m`."""
         if seen.left is None or seen.right is None:
             return seen
-        at = np.flatnonzero((seen.left != seen.right) & (seen.level != MISSING))
+        at = np.flatnonzero((seen.left != seen.right) & seen.known)
         both_listed = self.listed.take(seen.left.take(at)) & self.listed.take(seen.right.take(at))
         at = at.take(np.flatnonzero(both_listed))
         x, y = seen.left.take(at), seen.right.take(at)

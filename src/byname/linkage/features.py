@@ -6,7 +6,6 @@ import numpy as np
 
 from byname.arrays import Flags, Floats, Ids, find
 from byname.evidence.comparisons.life import ORIGIN, births_of
-from byname.evidence.levels import MISSING
 from byname.evidence.name_levels import IN_LAW
 from byname.evidence.pairs import Pairs
 from byname.evidence.years import EPOCH
@@ -56,7 +55,9 @@ def _span(years: Floats) -> Iterator[Floats]:
     yield from (known, np.sign(years) * np.log1p(2 * np.abs(years)) / 2)
 
 
-def _of_terms(edges: ObservedPairs, weighed: Weighed, prior: Floats, size_bits: float) -> Iterator[Floats]:
+def _of_terms(
+    edges: ObservedPairs, weighed: Weighed, prior: Floats, size_bits: float
+) -> Iterator[Floats | Flags]:
     """`size_bits` is log2 of the number of records."""
     nothing = np.zeros(len(prior), np.float32)
     terms = {
@@ -78,7 +79,7 @@ def _of_terms(edges: ObservedPairs, weighed: Weighed, prior: Floats, size_bits: 
         seen = edges.observed.get(key)
         yield nothing if seen is None else seen.comparison.each("key", "").take(seen.level) == "same"
     for key in ("given", "surname"):
-        yield edges.observed[key].level == MISSING if key in edges.observed else nothing + 1
+        yield ~edges.observed[key].known if key in edges.observed else nothing + 1
 
 
 def _of_times(pairs: Pairs, families: Families) -> Iterator[Floats | Flags]:

@@ -131,7 +131,7 @@ def _namesakes_met(edges: ObservedPairs, collection: Collection, link_type: OneP
     if (seen := edges.observed.get("surname")) is None or seen.left is None:
         return 1.0
     bearers = collection.counts("own surname").dense(len(collection.lexicons["surname"]))
-    shared = bearers.take(seen.left[(seen.left == seen.right) & (seen.level > 0)])
+    shared = bearers.take(seen.left[(seen.left == seen.right) & seen.known])
     met = (2 / (shared[shared > 1] - 1)).sum() / link_type.sampled
     return float(np.clip((met + 1) / (bearers[bearers > 1].sum() + 1), LEAST_MET, 1))
 

@@ -12,7 +12,6 @@ from byname.evidence.levels import (
     COUSIN,
     FELLOW_SPOUSE,
     FOREBEAR,
-    MISSING,
     NAMESAKE,
     SIBLING,
     TWIN,
@@ -82,7 +81,7 @@ def likelihoods(
         if not any(tables):
             continue
         # Most comparisons are missing for most pairs, or else for hardly any.
-        known = np.flatnonzero(seen.level != MISSING)
+        known = np.flatnonzero(seen.known)
         at = known if 3 * len(known) < size else slice(None)
         # Over u, agreeing as one person would is m / u, and agreeing by chance is 1.
         level, rare = seen.level[at].astype(np.intp), np.exp2(rarities[key][at])
@@ -94,9 +93,7 @@ def likelihoods(
                 product[at] *= factor
     for product, kind in zip(products, KINSHIPS.values(), strict=True):
         if kind.needs:
-            product *= np.any(
-                [seen.level != MISSING for key, seen in observed.items() if key.startswith(kind.needs)], 0
-            )
+            product *= np.any([seen.known for key, seen in observed.items() if key.startswith(kind.needs)], 0)
     return products
 
 

@@ -23,13 +23,11 @@ ADDRESS = Comparison(
 
 def _key(text: str) -> str | None:
     """The street, then the numbers of the house and the flat."""
-    words = standard_words(text, "records/streets.tsv")
+    if not (words := standard_words(text, "records/streets.tsv")):
+        return None
     street = " ".join(word for word in words if not word.isdecimal())
-    return (
-        "/".join([street, *(word.lstrip("0") or "0" for word in words if word.isdecimal())])
-        if words
-        else None
-    )
+    numbers = (word.lstrip("0") or "0" for word in words if word.isdecimal())
+    return "/".join([street, *numbers])
 
 
 def read(view: View) -> Fields:

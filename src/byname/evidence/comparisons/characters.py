@@ -77,4 +77,4 @@ def observe(pairs: Pairs) -> Iterator[Observed]:
     for key in pairs.seen.keys() & _SOUNDS:
         # That the names sound alike is then no evidence.
         yield pairs.seen[key].without(differing & (pairs.seen[key].plain_weights() > 0))
-    yield Observed(CHARACTERS, differing.astype(np.uint8), np.zeros(len(pairs), np.float32))
+    yield Observed.without_rarity(CHARACTERS, differing)

@@ -47,7 +47,9 @@ LIFE_YEARS = 50
 NEWBORN_DAYS, NEWBORN_BITS = 7, 1.0
 
 
-class Gap(NamedTuple):
+class YearGap(NamedTuple):
+    """Two dates that are up to `largest` years apart."""
+
     largest: int
     m: float
     # Where a year is heaped, or comes from an age.
@@ -55,15 +57,24 @@ class Gap(NamedTuple):
     among_siblings: float
 
 
-# For two years, on each side.
+class DayGap(NamedTuple):
+    """Two whole dates that are up to `largest` days apart."""
+
+    largest: int
+    m: float
+    among_siblings: float
+    label: str
+
+
+# A gap has two levels with these numbers, earlier and later.
 _YEAR_GAPS = (
-    Gap(0, 0.5, 0.3, 0.03),
-    Gap(1, 0.14, 0.15, 0.04),
-    Gap(2, 0.045, 0.08, 0.07),
-    Gap(3, 0.02, 0.04, 0.05),
-    Gap(5, 0.02, 0.04, 0.09),
-    Gap(10, 0.014, 0.028, 0.15),
-    Gap(20, 0.004, 0.006, 0.08),
+    YearGap(0, 0.5, 0.3, 0.03),
+    YearGap(1, 0.14, 0.15, 0.04),
+    YearGap(2, 0.045, 0.08, 0.07),
+    YearGap(3, 0.02, 0.04, 0.05),
+    YearGap(5, 0.02, 0.04, 0.09),
+    YearGap(10, 0.014, 0.028, 0.15),
+    YearGap(20, 0.004, 0.006, 0.08),
 )
 _LARGEST = np.array([gap.largest for gap in _YEAR_GAPS])
 # For each number of years, which of those it falls into, or that it is past them all.
@@ -75,21 +86,25 @@ _CONTRADICTIONS = {"far", "digit", *(f"{gap} {way}" for gap in (10, 20) for way 
 _GENERATIONS = {"20 earlier": 0.01, "20 later": 0.01, "digit": 0.1, "far": 0.88}
 # A year with one digit wrong can be about this many others.
 _SLIPS = 8
-# What it costs that so many years are as near.
+# A gap that spans several years is that much likelier by chance, in bits.
 _GAP_BITS = np.log2([*np.diff(_LARGEST, prepend=-1), _SLIPS])
-# For two days: the largest gap in days, the m, the m among siblings, and the label.
 _DAY_GAPS = (
-    (0, 0.875, 0.001, "same day"),
-    (92, 0.08, 0.001, "within three months"),
-    (270, 0.015, 0.001, "within nine months"),
-    (4400, 0.012, 0.8, "within twelve years"),
+    DayGap(0, 0.875, 0.001, "same day"),
+    DayGap(92, 0.08, 0.001, "within three months"),
+    DayGap(270, 0.015, 0.001, "within nine months"),
+    DayGap(4400, 0.012, 0.8, "within twelve years"),
 )
-_LARGEST_DAYS = np.array([gap for gap, *_ in _DAY_GAPS])
+_LARGEST_DAYS = np.array([gap.largest for gap in _DAY_GAPS])
+# How many days lie within each gap, and within no smaller one.
 _DAY_SPANS = np.diff(2 * _LARGEST_DAYS + 1, prepend=0)
-_DAY_KEYS = [*(label for *_, label in _DAY_GAPS), "anniversary", "far"]
-# The same day of the year counts within this many years. It counts as many more days than those, as children are
-# named for their day's saint.
+_DAY_KEYS = [*(gap.label for gap in _DAY_GAPS), "anniversary", "far"]
+# The same day of another year is an agreement within this many years. By chance it is as common as a span of this many
+# days, which is far more than one a year, since children are named for their day's saint.
 _ANNIVERSARY_YEARS, _ANNIVERSARY_DAYS = 11, 150
+# Dates that fall on the same day of the year are of different years when they are more than this many days apart.
+_ANOTHER_YEAR_DAYS = 300
+# Where both profiles have a day, those days count, however well a rough age agrees. This much puts them first.
+_DAYS_FIRST = 100
 # A range that misses by up to this many years is near.
 NEAR_YEARS = 5
 _RANGE_KEYS = ["overlap", "near", "far"]
@@ -109,59 +124,71 @@ _BETWEEN_MARRIAGES = {
 }
 
 
+# A level's key, its label, its m, and its rate among siblings.
+_Row = tuple[str, str, float, float]
+
+
+def _year_rows(*, rough: bool) -> Iterator[_Row]:
+    smallest = 0
+    for gap in _YEAR_GAPS:
+        if not gap.largest:
+            label = "same year"
+        elif smallest < gap.largest:
+            label = f"{smallest} to {gap.largest} years apart"
+        else:
+            label = f"{gap.largest} year{'s' * (gap.largest > 1)} apart"
+        # Earlier and later are levels of their own: one file's ages may run high.
+        for way in ("earlier", "later") if gap.largest else ("later",):
+            yield f"{gap.largest} {way}", label, gap.rough_m if rough else gap.m, gap.among_siblings
+        smallest = gap.largest + 1
+    yield "digit", "one digit differs", 0.004, 0.004
+    yield "far", "far apart", 0.002, 0.008
+
+
+_ROWS: dict[str, list[_Row]] = {
+    YEARS_CASE: list(_year_rows(rough=False)),
+    ROUGH: list(_year_rows(rough=True)),
+    DAYS: [
+        *((gap.label, gap.label, gap.m, gap.among_siblings) for gap in _DAY_GAPS),
+        ("anniversary", "same day of another year", 0.015, 0.002),
+        ("far", "far apart", 0.003, 0.15),
+    ],
+    RANGES: [
+        ("overlap", "overlap", 0.92, 0.4),
+        ("near", "near", 0.07, 0.35),
+        ("far", "far apart", 0.01, 0.25),
+    ],
+}
+_SHARED = {
+    "birth date": {TWIN: 1.0},
+    "age": {TWIN: 1.0},
+    "death date": {SIBLING: 0.01, TWIN: 0.05},
+    "marriage date": {FELLOW_SPOUSE: 0.01},
+}
+
+
+def _level(field: str, case: str, row: _Row) -> Level:
+    key, label, m, siblings = row
+    among = {}
+    if field == "marriage date":
+        m = m * (1 - REMARRYING) + REMARRYING * _BETWEEN_MARRIAGES[case].get(key, 0)
+    elif field in ("birth date", "age"):
+        among = {SIBLING: siblings, NAMESAKE: float(key == "same day"), FOREBEAR: _GENERATIONS.get(key, 0)}
+    return Level(key, label, m, case, key in _CONTRADICTIONS, among)
+
+
 @cache
 def comparison_of(key: str) -> Comparison:
-    of_birth = key in ("birth date", "age")
-
-    def level(name: str, label: str, m: float, case: str, siblings: float) -> Level:
-        if key == "marriage date":
-            m = m * (1 - REMARRYING) + REMARRYING * _BETWEEN_MARRIAGES[case].get(name, 0)
-        among = {SIBLING: siblings, NAMESAKE: float(name == "same day"), FOREBEAR: _GENERATIONS.get(name, 0)}
-        return Level(name, label, m, case, name in _CONTRADICTIONS, among if of_birth else {})
-
-    levels = []
-    for case in (YEARS_CASE, ROUGH):
-        smallest = 0
-        for largest, m, rough_m, siblings in _YEAR_GAPS:
-            span = (
-                f"{smallest} to {largest} years"
-                if smallest < largest
-                else f"{largest} year{'s' * (largest > 1)}"
-            )
-            label = f"{span} apart" if largest else "same year"
-            # Earlier and later are levels of their own: one file's ages may run high.
-            for way in ("earlier", "later") if largest else ("later",):
-                levels.append(
-                    level(f"{largest} {way}", label, rough_m if case == ROUGH else m, case, siblings)
-                )
-            smallest = largest + 1
-        levels += [
-            level("digit", "one digit differs", 0.004, case, 0.004),
-            level("far", "far apart", 0.002, case, 0.008),
-        ]
-    levels += [level(label, label, m, DAYS, siblings) for _, m, siblings, label in _DAY_GAPS]
-    levels += [
-        level("anniversary", "same day of another year", 0.015, DAYS, 0.002),
-        level("far", "far apart", 0.003, DAYS, 0.15),
-    ]
-    for name, label, m, siblings in zip(
-        _RANGE_KEYS, ("overlap", "near", "far apart"), (0.92, 0.07, 0.01), (0.4, 0.35, 0.25), strict=True
-    ):
-        levels.append(level(name, label, m, RANGES, siblings))
-    shared = (
-        {TWIN: 1.0}
-        if of_birth
-        else {SIBLING: 0.01, TWIN: 0.05}
-        if key == "death date"
-        else {FELLOW_SPOUSE: 0.01}
-    )
-    return Comparison(key, key, tuple(levels), shared, lasting=key != "marriage date")
+    """For one of the `FIELDS`."""
+    levels = tuple(_level(key, case, row) for case, rows in _ROWS.items() for row in rows)
+    return Comparison(key, key, levels, _SHARED[key], lasting=key != "marriage date")
 
 
 @cache
 def _tables(key: str) -> tuple[Ids, Ids, Ids]:
     """The numbers of the levels for years, days and ranges."""
     comparison = comparison_of(key)
+    # The same year has only one level, which stands for both ways.
     of_years = comparison.table(["0 later", *_YEAR_KEYS[1:]], [YEARS_CASE, ROUGH])
     return of_years, comparison.table(_DAY_KEYS, [DAYS])[0], comparison.table(_RANGE_KEYS, [RANGES])[0]
 
@@ -197,13 +224,17 @@ def tally(profiles: Profiles, weights: Floats) -> Tally:
 
 
 def _by_year(x: Ids, y: Ids, gap: Ids, bits: Floats) -> tuple[Ids, Floats]:
-    """The place among `_YEAR_KEYS`, and the rarity."""
+    """For years x and y, which have a rarity of so many `bits`: the place among `_YEAR_KEYS`, and the rarity."""
     size = _SIZE_OF_GAP.take(np.abs(gap), mode="clip")
-    place, rarity = 2 * size + (gap >= 0), np.maximum(bits - _GAP_BITS.take(size), 0)
+    # Each size has two keys, earlier and later.
+    place = 2 * size + (gap >= 0)
+    rarity = np.maximum(bits - _GAP_BITS.take(size), 0)
     far = np.flatnonzero(size == len(_YEAR_GAPS))
     x, y = x.take(far), y.take(far)
+    # 1824 for 1854 is a slip in the decade.
     slip = ((x - y) % 10 == 0) & (x // 100 == y // 100)
-    place[far], rarity[far] = _YEAR_KEYS.index("far") - slip, rarity.take(far) * slip
+    place[far] = np.where(slip, _YEAR_KEYS.index("digit"), _YEAR_KEYS.index("far"))
+    rarity[far] = rarity.take(far) * slip
     return place, rarity
 
 
@@ -211,7 +242,11 @@ def _by_day(ours: Ids, theirs: Ids, bits: Floats, years: Years) -> tuple[Ids, Fl
     """For ranges as [first or last day, pair]: the place among `_DAY_KEYS`, and the rarity."""
     days = np.maximum(np.maximum(ours[0] - theirs[1], theirs[0] - ours[1]), 0)
     size, day = np.searchsorted(_LARGEST_DAYS, days), day_of_year(ours[1])
-    anniversary = (days > 300) & (day == day_of_year(theirs[1])) & (days < _ANNIVERSARY_YEARS * DAYS_A_YEAR)
+    anniversary = (
+        (days > _ANOTHER_YEAR_DAYS)
+        & (day == day_of_year(theirs[1]))
+        & (days < _ANNIVERSARY_YEARS * DAYS_A_YEAR)
+    )
     far = size == len(_DAY_GAPS)
     # The part of a year's dates that lie so near.
     near = (_DAY_SPANS.take(size, mode="clip") + (ours[1] - ours[0]) + (theirs[1] - theirs[0])) / DAYS_A_YEAR
@@ -267,9 +302,8 @@ def _observed(pairs: Pairs, key: str, both: Both) -> Observed:
         newborn = np.maximum(ours[1] - born[0, pair], theirs[1] - born[1, pair]) <= NEWBORN_DAYS
         rarity[newborn] = np.minimum(rarity[newborn], NEWBORN_BITS)
     rarity = np.maximum(rarity + pairs.costs(both), 0)
-    # Where both profiles have a day, those days count, however well a rough age agrees.
     exact = (widest <= DAY_WIDE) & (tags[0] != AGED) & (tags[1] != AGED) & (key != "marriage date")
-    best = best_of_runs(pair, np.log2(comparison.m).take(level) + rarity + 100 * exact)
+    best = best_of_runs(pair, np.log2(comparison.m).take(level) + rarity + _DAYS_FIRST * exact)
     return Observed.of(
         comparison, len(pairs), pair[best], level[best], rarity[best], pairs.support(both)[best]
     )
@@ -280,9 +314,7 @@ def observe(pairs: Pairs) -> Iterator[Observed]:
         if (both := pairs.both(key)) is None:
             continue
         if key == "age":
-            both = both.take(
-                np.flatnonzero(
-                    np.equal(*both.parts(0)) & (pairs.evidence.left.collection is pairs.collection)
-                )
-            )
+            # Undated ages compare only within one file, and a query is of none.
+            same_file = np.equal(*both.parts(0)) & (not pairs.evidence.is_search)
+            both = both.take(np.flatnonzero(same_file))
         yield _observed(pairs, key, both)

@@ -1,6 +1,7 @@
 """When a person married and had children. One couple's children follow the wedding, and one another, closely."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,36 +17,49 @@ from byname.evidence.years import DAY_WIDE, DAYS_A_YEAR
 
 ORDER = 32
 LINKAGE_ONLY = True
-# The largest gap in days between the nearest two births, their m, and their rate among strangers of a like age.
-# Two baptisms within weeks are twins', or one child's in two books.
+
+
+class Gap(NamedTuple):
+    """How far apart the nearest two births are, of the children that two records name."""
+
+    key: str
+    label: str
+    largest_days: int
+    m: float
+    # Among strangers of a like age.
+    u: float
+
+
 _GAPS = (
-    ("twins", "on the same days", 45, 0.03, 0.01),
-    ("too close", "too close for two pregnancies", 230, 0.002, 0.03),
-    ("next", "within four years", 1460, 0.42, 0.22),
-    ("soon", "within ten years", 3650, 0.39, 0.29),
-    ("late", "within twenty years", 7300, 0.15, 0.3),
-    ("far", "over twenty years apart", 2**30, 0.008, 0.15),
+    # Two baptisms within weeks are twins', or one child's in two books.
+    Gap("twins", "on the same days", 45, 0.03, 0.01),
+    Gap("too close", "too close for two pregnancies", 230, 0.002, 0.03),
+    Gap("next", "within four years", 1460, 0.42, 0.22),
+    Gap("soon", "within ten years", 3650, 0.39, 0.29),
+    Gap("late", "within twenty years", 7300, 0.15, 0.3),
+    Gap("far", "over twenty years apart", 2**30, 0.008, 0.15),
 )
-_LARGEST = np.array([gap[2] for gap in _GAPS])
-_RARITY = -np.log2([gap[4] for gap in _GAPS])
+_KEYS = [gap.key for gap in _GAPS]
+_LARGEST = np.array([gap.largest_days for gap in _GAPS])
+_RARITY = -np.log2([gap.u for gap in _GAPS])
 FATHERS, MOTHERS = "fathers", "mothers"
 CHILDREN = Comparison(
     "children's births",
     "children's births",
     tuple(
         Level(
-            key,
-            label,
-            m,
+            gap.key,
+            gap.label,
+            gap.m,
             case,
-            key in ("too close", "far"),
-            impossible=key == "too close" and case == MOTHERS,
+            contradicts=gap.key in ("too close", "far"),
+            impossible=gap.key == "too close" and case == MOTHERS,
         )
         for case in (FATHERS, MOTHERS)
-        for key, label, _, m, _ in _GAPS
+        for gap in _GAPS
     ),
 )
-_LEVELS = CHILDREN.table([gap[0] for gap in _GAPS], [FATHERS, MOTHERS])
+_LEVELS = CHILDREN.table(_KEYS, [FATHERS, MOTHERS])
 
 
 def read(view: View) -> Fields:
@@ -85,8 +99,8 @@ def observe(pairs: Pairs) -> Iterator[Observed]:
     if (both := pairs.both("children's births", most=40)) is None:
         return
     gap = np.searchsorted(_LARGEST, np.abs(np.subtract(*both.parts(0))))
-    # A clash counts before any pair of twins.
-    nearest = best_of_runs(both.picks.pair, np.where(gap == 1, 1, -gap))
+    # The smallest gap counts, but births that are too close count before any pair of twins.
+    nearest = best_of_runs(both.picks.pair, np.where(gap == _KEYS.index("too close"), 1, -gap))
     pair, gap = both.picks.pair[nearest], gap[nearest]
     mother = np.add(*pairs.trait("women", 0)).take(pair) > np.add(*pairs.trait("men", 0)).take(pair)
     yield Observed.of(CHILDREN, len(pairs), pair, _LEVELS[mother.view(np.uint8), gap], _RARITY[gap])

@@ -23,10 +23,12 @@ from byname.records.layout import column_key
 ORDER = 60
 PREFIX = "column "
 # A telephone number is known by its last digits: what comes before them depends on where it is dialled from.
-_PHONE, _PHONE_DIGITS = r"^\+?[\d\s().\-/]*\d[\s().\-][\d\s().\-/]*$|^\+?\d{10,11}$", 9
+_PHONE = r"^\+?[\d\s().\-/]*\d[\s().\-][\d\s().\-/]*$|^\+?\d{10,11}$"
+_PHONE_DIGITS = 9
 # Before a collection shows otherwise, a word is one of twenty, a belief that counts as 50 records. A longer code with
 # digits in it, or an e-mail address, is nearly unique.
-_WORD, _CODE, _SHORTEST_CODE = (0.05, 50), (1e-5, 5000), 7
+_WORD_SHARE, _WORD_RECORDS = 0.05, 50
+_CODE_SHARE, _CODE_RECORDS, _SHORTEST_CODE = 1e-5, 5000, 7
 
 
 @cache
@@ -73,7 +75,10 @@ def _rarities(collection: Collection, field: str) -> Floats:
     words = collection.vocabularies[field]
     counts = collection.counts(field).dense(len(words))
     is_code = (words.str.contains(r"[\d@]") & (words.str.len_chars() >= _SHORTEST_CODE)).to_numpy()
-    prior, records = (np.where(is_code, code, word) for code, word in zip(_CODE, _WORD, strict=True))
+    prior, records = (
+        np.where(is_code, _CODE_SHARE, _WORD_SHARE),
+        np.where(is_code, _CODE_RECORDS, _WORD_RECORDS),
+    )
     believed = (np.maximum(counts - 1, 1) + prior * records) / (counts.sum() + records)
     return np.asarray(-np.log2(np.maximum(believed, evident_share(counts, counts.sum()))))
 
@@ -89,4 +94,4 @@ def observe(pairs: Pairs) -> Iterator[Observed]:
         seen = Observed.of(_comparison(field), len(pairs), *(array.take(best) for array in arrays))
         # A column that has a comparison of its own is not counted again.
         own = pairs.seen.get(column_key(field.removeprefix(PREFIX)).replace("_", " "))
-        yield seen if own is None else seen.without(own.level > 0)
+        yield seen if own is None else seen.without(own.known)

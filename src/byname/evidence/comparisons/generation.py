@@ -22,6 +22,8 @@ GENERATION = Comparison(
     "generation",
     (Level("same", "same", 0.9), Level("different", "different", 0.1, contradicts=True)),
 )
+# Two strangers who both have a suffix agree in it half of the time.
+RARITY = 1.0
 
 
 def generation_fields(generations: Ids) -> Fields:
@@ -46,4 +48,5 @@ def observe(pairs: Pairs) -> Iterator[Observed]:
     if (both := pairs.both("generation")) is not None:
         same = np.equal(*both.parts(0))
         best = best_of_runs(both.picks.pair, same)
-        yield Observed.of(GENERATION, len(pairs), both.picks.pair[best], 2 - same[best], 1.0)
+        level = np.where(same[best], GENERATION.level("same"), GENERATION.level("different"))
+        yield Observed.of(GENERATION, len(pairs), both.picks.pair[best], level, RARITY)

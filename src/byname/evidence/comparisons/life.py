@@ -6,7 +6,7 @@ import numpy as np
 
 from byname.arrays import Flags, Floats
 from byname.evidence.chance import Counts, Tally
-from byname.evidence.levels import FELLOW_SPOUSE, MISSING, SIBLING, TWIN, Comparison, Level, Observed
+from byname.evidence.levels import FELLOW_SPOUSE, SIBLING, TWIN, Comparison, Level, Observed
 from byname.evidence.lifetimes import (
     ANYONE,
     GROOM,
@@ -50,6 +50,8 @@ LIFE = Comparison(
 FURTHEST_SLIP = 90
 # A year of birth that was remembered in later life may be this many years from the one that was registered.
 REMEMBERED_SLIP = 9
+# A birth whose standard deviation is more than this is hardly known.
+VAGUE_YEARS = 14
 # Years are kept from this one on, where 32 bits tell days apart.
 ORIGIN = 1800
 # Records of one person repeat much the same guess, so n of them are as sharp as this power of n would be.
@@ -72,6 +74,7 @@ def life_fields(lives: Lifetimes, births: Dates, size: int) -> Fields:
     """For `size` records, of which `births` are the stated ones."""
     known = np.isfinite(lives.variance)
     sharpness = np.where(known, 1 / lives.variance, 0)
+    # A group's birth is the mean of its records' estimates, weighted by their sharpness (the inverse variance).
     sums = {
         "estimates": known,
         "sharpness": sharpness,
@@ -90,12 +93,13 @@ def life_fields(lives: Lifetimes, births: Dates, size: int) -> Fields:
 def fields_from_dates(size: int, dates: Mapping[str, Values]) -> Fields:
     """For records that give no more than a "birth date", "death date" or "marriage date"."""
     lives = Lifetimes.unknown(size)
-    births, deaths, marriages = (
-        Dates.of_days(own.rows(), *own.parts)
-        if (own := dates.get(f"{event} date"))
-        else Dates.of_days(*np.zeros((3, 0), int))
-        for event in ("birth", "death", "marriage")
-    )
+
+    def dates_of(field: str) -> Dates:
+        if own := dates.get(field):
+            return Dates.of_days(own.rows(), *own.parts)
+        return Dates.of_days(*np.zeros((3, 0), int))
+
+    births, deaths, marriages = map(dates_of, ("birth date", "death date", "marriage date"))
     lives.stated(births, YEAR_SLIP)
     if len(deaths.mention) or len(marriages.mention):
         lives.aged(deaths, ANYONE._replace(spread=np.inf))
@@ -109,7 +113,7 @@ def read(view: View) -> Fields:
     lives, births = lifetimes(view)
     # Of one who died at no stated age and unmarried, the ages at death tell more than any mean.
     deaths = Dates.of(stated_dates(view, "death", "burial"))
-    vague = (lives.variance > 14**2) & ~has_any(view, "spouse", "child")
+    vague = (lives.variance > VAGUE_YEARS**2) & ~has_any(view, "spouse", "child")
     deaths = deaths.where(vague.take(deaths.mention) & np.isfinite(deaths.end - deaths.start))
     lives.variance[deaths.mention] = np.inf
     size, born_here = len(view.sexes), is_entry_of(view, "birth", "baptism")
@@ -169,7 +173,8 @@ def _density_of_death(age: Floats, spread: Floats, of_child: Floats) -> Floats:
 
 
 def _observed_age(pairs: Pairs) -> Observed:
-    stated = pairs.seen["birth date"].level > 0 if "birth date" in pairs.seen else np.zeros(len(pairs), bool)
+    """For the pairs whose dates of birth were not compared: how well their estimated births agree."""
+    stated = pairs.seen["birth date"].known if "birth date" in pairs.seen else np.zeros(len(pairs), bool)
     born, variance = births_of(pairs)
     density = _density_of_gap(born[0] - born[1], variance[0] + variance[1])
     year = np.where(variance[0] < variance[1], born[0], born[1])
@@ -184,35 +189,38 @@ def _observed_age(pairs: Pairs) -> Observed:
     at = np.flatnonzero(~np.isnan(density) & ~stated)
     shares = pairs.collection.derived(Years, "life").smooth_shares
     rarity = np.log2(density[at] / shares.take((year[at] + ORIGIN).astype(np.int32), mode="clip"))
-    return Observed.of(AGE, len(pairs), at, 1 + (rarity < 0), rarity)
+    return Observed.of(
+        AGE, len(pairs), at, np.where(rarity < 0, AGE.level("unusual"), AGE.level("usual")), rarity
+    )
 
 
 def _observed_order(pairs: Pairs) -> Observed:
+    """Each trait is a pair, of the left and the right side, and each test is made both ways round."""
     after, before = pairs.trait("born after", -np.inf), pairs.trait("born before", np.inf)
     first, last = pairs.trait("stated from", np.inf), pairs.trait("stated to", -np.inf)
     alive, dead = pairs.trait("alive at", -np.inf), pairs.trait("dead by", np.inf)
     stated = [np.isfinite(own) | np.isfinite(other) for own, other in zip(first, last, strict=True)]
-    registered = pairs.trait("registered from", -np.inf), pairs.trait("registered to", np.inf)
+    entered_from, entered_to = pairs.trait("registered from", -np.inf), pairs.trait("registered to", np.inf)
     level = np.zeros(len(pairs), np.uint8)
     for one, other in ((0, 1), (1, 0)):
         level[alive[one] > dead[other]] = LIFE.level("dead")
     for one, other in ((0, 1), (1, 0)):
-        unborn = (after[one] > before[other]) | (registered[0][one] > registered[1][other] + YEAR_SLIP)
+        unborn = (after[one] > before[other]) | (entered_from[one] > entered_to[other] + YEAR_SLIP)
         unborn |= stated[one] & ((first[one] > before[other]) | (last[one] < after[other]))
         unborn |= stated[one] & stated[other] & (first[one] > last[other] + FURTHEST_SLIP)
         level[unborn] = LIFE.level("age")
-    return Observed(LIFE, level, np.zeros(len(pairs), np.float32))
+    return Observed.without_rarity(LIFE, level)
 
 
 def fit_one_life(pairs: Pairs) -> Flags:
     """Which pairs are worth observing, by a quick look at the order of their lives."""
-    return np.asarray(_observed_order(pairs).level == MISSING)
+    return ~_observed_order(pairs).known
 
 
 def observe(pairs: Pairs) -> Iterator[Observed]:
     if not pairs.either_has("estimates", "dead by", "stated from", "stated to"):
         return
-    if not pairs.evidence.left.profiles.traits and pairs.evidence.left.collection is not pairs.collection:
+    if not pairs.evidence.left.profiles.traits and pairs.evidence.is_search:
         # A query that is only a name.
         return
     if pairs.either_has("born before"):

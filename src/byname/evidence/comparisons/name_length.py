@@ -40,12 +40,15 @@ def tally(profiles: Profiles, weights: Floats) -> Tally:
     return {HAS_MIDDLE_NAME.key: Counts.of(np.arange(2), np.array(counts, float))}
 
 
+def _share_with_one(tally: Tally) -> float:
+    single, middle = tally[HAS_MIDDLE_NAME.key].dense(2)
+    return float((middle + _PRIOR_SHARE * _PRIOR_RECORDS) / (single + middle + _PRIOR_RECORDS))
+
+
 def _rarities(collection: Collection) -> Floats:
     """By how many of the two records have one."""
-    counts = [
-        tally[HAS_MIDDLE_NAME.key].dense(2) for tally in (collection.tallies[0], collection.tallies[-1])
-    ]
-    left, right = ((own[1] + _PRIOR_SHARE * _PRIOR_RECORDS) / (own.sum() + _PRIOR_RECORDS) for own in counts)
+    # A pool has one tally, which stands for both sides.
+    left, right = _share_with_one(collection.tallies[0]), _share_with_one(collection.tallies[-1])
     both, neither = np.sqrt(left * right), np.sqrt((1 - left) * (1 - right))
     alike = both + neither
     return np.asarray(-np.log2([neither * alike, 1 - both**2 - neither**2, both * alike]), np.float32)

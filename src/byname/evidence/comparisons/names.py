@@ -8,10 +8,10 @@ import polars as pl
 
 from byname.arrays import Flags, Floats, Ids
 from byname.evidence import alignment
-from byname.evidence.alignment import FITS, MISFITS, NET_M, Aligned, agreements, align
+from byname.evidence.alignment import FITS, MAIN, MISFITS, NET_M, SECOND, THIRD, Aligned, agreements, align
 from byname.evidence.chance import Counts, Tally, add_tallies
 from byname.evidence.customs import by_custom
-from byname.evidence.forms import LONE, ROLES, Pieces, forms_of
+from byname.evidence.forms import LONE, ROLES, SEX_COUNT, UNKNOWN_SEX, Pieces, forms_of
 from byname.evidence.levels import Observed
 from byname.evidence.name_levels import IN_LAW, NAMELESS, NAMES, comparison_of, order_comparison
 from byname.evidence.pairs import Both, Pairs
@@ -30,8 +30,6 @@ MOST_FORMS = 6
 # About one relative in four bears a name again that the family has: a son his father's, or a clan's name.
 HANDED_DOWN_BITS = np.float32(2)
 _NET_BITS = np.log2(NET_M)
-# Names are counted for women, for men, and for those of unknown sex.
-_UNKNOWN_SEX, _SEXES = 2, 3
 MARRIED = "married surname"
 # The names that are compared, of the left and of the right profile.
 _MEETINGS = (*((key, key) for key in NAMES), (MARRIED, "surname"), ("surname", MARRIED))
@@ -57,12 +55,13 @@ def name_fields(pieces: dict[tuple[str, str], Pieces], size: int, record_tags: I
 
 
 def read(view: View) -> Fields:
-    every, pieces = by_custom(view), {}
+    every = by_custom(view)
     if (every["text"].str.len_bytes() > MAX_TEXT).any():
         every = every.with_columns(pl.col("text").str.head(MAX_TEXT))
     rows, own_name = every["row"].to_numpy(), (every["owner"] == "self").to_numpy()
     # A record's only name may belong to either field.
     lone = every["text"].filter(own_name & (np.bincount(rows, own_name).take(rows) == 1))
+    pieces = {}
     for (field,), of_field in every.partition_by("field", as_dict=True).items():
         terms = view.numbered(str(field), pl.concat([of_field["text"], lone]))[: of_field.height]
         of_field = of_field.drop("text").with_columns(term=pl.Series(terms))
@@ -74,22 +73,22 @@ def read(view: View) -> Fields:
             pieces[str(owner), str(field)] = own
     fields = name_fields(pieces, view.size, surname_tags(view))
     # A person of a tree or a census has their relatives' names only as copies, which must not make those names common.
-    copied = view.column("event").is_in(["tree", "census"]).fill_null(False).to_numpy() | inferred(
-        "relatives are in view", view.size > view.records.mentions["principal"].sum()
-    )
+    # So it is with everyone where the relatives are records themselves.
+    in_view = inferred("relatives are in view", view.size > view.records.mentions["principal"].sum())
+    copied = view.column("event").is_in(["tree", "census"]).fill_null(False).to_numpy() | in_view
     return fields | {"names are copies": Values.of(view.size, copied.nonzero()[0], [np.zeros(copied.sum())])}
 
 
 def _bearers(profiles: Profiles, weights: Floats, field: str) -> Iterator[tuple[Values, Ids, Floats]]:
     """The names that count in a field, and for each profile their bearer's sex and how much they count."""
-    sex = np.select([profiles.total("women") > 0, profiles.total("men") > 0], [WOMAN, MAN], _UNKNOWN_SEX)
+    sex = np.select([profiles.total("women") > 0, profiles.total("men") > 0], [WOMAN, MAN], UNKNOWN_SEX)
     men, women = np.full_like(sex, MAN), np.full_like(sex, WOMAN)
     of_relatives = weights * (profiles.first("names are copies") < 0)
     for key, sexes, shares in (
         (field, sex, weights),
         (f"father {field}", men, of_relatives),
         (f"mother {field}", women, of_relatives),
-        (f"spouse {field}", np.where(sex == _UNKNOWN_SEX, sex, 1 - sex), of_relatives),
+        (f"spouse {field}", np.where(sex == UNKNOWN_SEX, sex, 1 - sex), of_relatives),
     ):
         if key in profiles.values:
             yield profiles.values[key], sexes, shares
@@ -107,7 +106,7 @@ def tally(profiles: Profiles, weights: Floats) -> Tally:
         for forms, sexes, shares in _bearers(profiles, weights, field):
             piece, form = np.nonzero(forms.parts >= 0)
             rows, named = forms.rows().take(form), np.diff(forms.start) > 0
-            by_sex = Counts.of(_SEXES * forms.parts[piece, form] + sexes.take(rows), shares.take(rows))
+            by_sex = Counts.of(SEX_COUNT * forms.parts[piece, form] + sexes.take(rows), shares.take(rows))
             tallies.append(
                 {f"{field} by sex": by_sex, f"{field} bearers": Counts.of(sexes[named], shares[named])}
             )
@@ -122,30 +121,36 @@ def _says_little(pairs: Pairs, aligned: Aligned, field: str) -> Flags:
     if field == "surname":
         return np.asarray(aligned.order == alignment.EXCHANGED)
     ours, theirs = (side.terms[field].initial for side in (pairs.evidence.left, pairs.evidence.right))
-    return np.asarray((aligned.weight[1] < 0) & ~ours.take(aligned.left[1]) & ~theirs.take(aligned.right[1]))
+    return np.asarray(
+        (aligned.weight[SECOND] < 0) & ~ours.take(aligned.left[SECOND]) & ~theirs.take(aligned.right[SECOND])
+    )
 
 
 def _observed_piece(pairs: Pairs, key: str, aligned: Aligned, piece: int, special: Flags | None) -> Observed:
-    """The main (0) or the second (1) pair of pieces. A third that agrees adds to the second.
+    """The `MAIN` or the `SECOND` pair of pieces. A third that agrees adds to the second.
 
-    The `special` pairs are of the comparison's last case.
+    The `special` pairs are of the comparison's last case: `TWO_NAMES` for given names, and `UNSURE` for surnames.
     """
-    comparison, field = comparison_of(key, bool(piece)), key.split()[-1]
+    comparison, field = comparison_of(key, piece == SECOND), key.split()[-1]
     compared = (aligned.left[piece] >= 0) & (aligned.right[piece] >= 0)
-    # A relative whose first name differs is another person, whatever their second is.
-    both = np.flatnonzero(compared & (aligned.weight[0] > 0) if piece and key != field else compared)
+    if piece == SECOND and key != field:
+        # A relative whose first name differs is another person, whatever their second is.
+        compared &= aligned.weight[MAIN] > 0
+    both = np.flatnonzero(compared)
     arrays = aligned.left, aligned.right, aligned.weight, aligned.kind
     a, b, weight, kind = (array[piece].take(both) for array in arrays)
     agreement = agreements(
         weight, kind, pairs.evidence.left.terms[field], a, pairs.evidence.right.terms[field], b
     )
-    more = np.maximum(aligned.weight[2], 0) if piece else aligned.discount
+    more = np.maximum(aligned.weight[THIRD], 0) if piece == SECOND else aligned.discount
+    # The net's weight includes an m of its own, which is taken out so that the fitted one can take its place.
     rarity = weight - _NET_BITS.take(agreement) + more.take(both)
     level = agreement + np.uint8(1)
-    if (key, piece) in (("given", 0), ("surname", 1)):
+    if (key, piece) in (("given", MAIN), ("surname", SECOND)):
         weak = _says_little(pairs, aligned, key).take(both)
         rarity[weak] = np.minimum(rarity[weak], HANDED_DOWN_BITS)
     if special is not None:
+        # The last case has the levels of the first again, after all the `AGREEMENTS`.
         level[special.take(both) & (agreement < FITS)] += np.uint8(MISFITS + 1)
     support = pairs.support(aligned.both).take(both)
     return Observed.of(
@@ -158,17 +163,17 @@ def _observed_name(pairs: Pairs, key: str, aligned: Aligned) -> list[Observed]:
     special = None
     if key == "given":
         # Each has a name that the other lacks.
-        both_have_another = (aligned.weight[1] < 0) | (aligned.order == alignment.SHIFTED)
-        special = both_have_another & (aligned.kind[0] != Kind.INITIAL)
+        both_have_another = (aligned.weight[SECOND] < 0) | (aligned.order == alignment.SHIFTED)
+        special = both_have_another & (aligned.kind[MAIN] != Kind.INITIAL)
     elif key == "surname":
         special = np.logical_or(*(tag == WOMANS for tag in aligned.both.tags()))
-    seen = [_observed_piece(pairs, key, aligned, 0, special)]
+    seen = [_observed_piece(pairs, key, aligned, MAIN, special)]
     if (aligned.order >= 0).any():
         # That one record leaves off a later piece says nothing.
-        both_have_two = (aligned.left[1] >= 0) & (aligned.right[1] >= 0)
-        compound = np.flatnonzero(((aligned.order > 0) | both_have_two) & (aligned.weight[0] > 0))
+        both_have_two = (aligned.left[SECOND] >= 0) & (aligned.right[SECOND] >= 0)
+        compound = np.flatnonzero(((aligned.order > 0) | both_have_two) & (aligned.weight[MAIN] > 0))
         rows = aligned.both.picks.pair.take(compound)
-        seen.append(_observed_piece(pairs, key, aligned, 1, special if key != "given" else None))
+        seen.append(_observed_piece(pairs, key, aligned, SECOND, special if key != "given" else None))
         seen.append(Observed.of(order_comparison(key), len(pairs), rows, aligned.order.take(compound) + 1, 0))
     return seen
 
@@ -203,19 +208,17 @@ def _married_name(pairs: Pairs, aligned: Mapping[tuple[str, str], Aligned]) -> O
     best = None
     for keys in (keys for keys in _MEETINGS if MARRIED in keys and keys in aligned):
         unsure = np.full(len(aligned[keys].order), "surname" in keys)
-        seen = _observed_piece(pairs, MARRIED, aligned[keys], 0, unsure)
+        seen = _observed_piece(pairs, MARRIED, aligned[keys], MAIN, unsure)
         if best is not None:
             # Two married names that differ stand, unless a surname agrees with one of them.
-            better = (seen.level > 0) & (
-                (best.level == 0) | (seen.plain_weights() > np.maximum(best.plain_weights(), 0))
-            )
+            better = seen.known & (~best.known | (seen.plain_weights() > np.maximum(best.plain_weights(), 0)))
             seen = seen.or_else(better, best)
         best = seen
     return best
 
 
 def _handed_down(piece: Observed, earlier: list[Observed]) -> Observed:
-    """A relative's given name, as hardly rare where both records have already shown it in the family."""
+    """A relative's given name counts for little where both records have already shown it in the family."""
     again = np.zeros(len(piece.level), bool)
     for other in earlier:
         again |= (piece.left == other.left) & (piece.right == other.right)
@@ -226,16 +229,15 @@ def _counted_once(piece: Observed, earlier: list[Observed]) -> Observed:
     """A family's shared surname counts once."""
     again = np.zeros(len(piece.level), bool)
     for other in earlier:
-        again |= ((piece.left == other.left) | (piece.right == other.right)) & (other.level > 0)
+        again |= ((piece.left == other.left) | (piece.right == other.right)) & other.known
     return piece.without(again)
 
 
 def _by_marriage(own: list[Observed], married: Observed) -> list[Observed]:
     """The surname, without its disagreements where one side is the very name that agrees as a married one."""
-    explained = (married.plain_weights() > 0) & (
-        (own[0].left == married.left) | (own[0].right == married.right)
-    )
-    explained &= own[0].plain_weights() < 0
+    main = own[MAIN]
+    same_name = (main.left == married.left) | (main.right == married.right)
+    explained = same_name & (married.plain_weights() > 0) & (main.plain_weights() < 0)
     return [seen.without(explained) for seen in own]
 
 
@@ -250,7 +252,7 @@ def _lone_in_one_field(pairs: Pairs, aligned: Mapping[str, Aligned], seen: Names
     """A record's only name stands in one field or in the other."""
     for key, other in zip(FIELDS, FIELDS[::-1], strict=True):
         if (lone := _tagged(pairs, aligned[key], LONE)).any():
-            agrees, elsewhere = seen[key][0].plain_weights() > 0, seen[other][0].plain_weights()
+            agrees, elsewhere = seen[key][MAIN].plain_weights() > 0, seen[other][MAIN].plain_weights()
             seen[key] = [piece.without(lone & (~agrees | (elsewhere > 0))) for piece in seen[key]]
             misplaced = lone & agrees & (elsewhere < 0)
             seen[other] = [piece.without(misplaced) for piece in seen[other]]
@@ -259,22 +261,27 @@ def _lone_in_one_field(pairs: Pairs, aligned: Mapping[str, Aligned], seen: Names
 def _without_repeats(seen: Names) -> Iterator[Observed]:
     """Each name, for what the names before it have not already shown."""
     earlier: Names = {field: [] for field in FIELDS}
-    for key, (main, *rest) in seen.items():
+    for key, observed in seen.items():
         field = key.split()[-1]
-        once = _handed_down if field == "given" else _counted_once
-        pieces = [once(piece, earlier[field]) if earlier[field] else piece for piece in (main, *rest[:1])]
+        # The order, if there is any, comes after the two pieces.
+        pieces, orders = observed[:2], observed[2:]
+        if earlier[field]:
+            once = _handed_down if field == "given" else _counted_once
+            pieces = [once(piece, earlier[field]) for piece in pieces]
         earlier[field] += pieces
         yield from pieces
-        yield from (order.without(pieces[0].level == 0) for order in rest[1:])
+        yield from (order.without(~pieces[MAIN].known) for order in orders)
 
 
 def observe(pairs: Pairs) -> Iterator[Observed]:
     met, in_law = _aligned_names(pairs)
-    aligned, married = {key: met[key, key] for key in NAMES if (key, key) in met}, _married_name(pairs, met)
+    aligned = {key: met[key, key] for key in NAMES if (key, key) in met}
+    married = _married_name(pairs, met)
     seen: Names = {}
     for key in NAMES:
         if key == MARRIED:
-            seen |= {} if married is None else {key: [married]}
+            if married is not None:
+                seen[key] = [married]
         elif key in aligned:
             seen[key] = _observed_name(pairs, key, aligned[key])
     if "surname" in seen and married is not None:
@@ -283,11 +290,12 @@ def observe(pairs: Pairs) -> Iterator[Observed]:
         _lone_in_one_field(pairs, aligned, seen)
     if "surname" in seen and "father given" in seen:
         # Olsen has already said that the father is Ole.
-        patronymic, father = _tagged(pairs, aligned["surname"], ROLES["patronymic"]), seen["father given"][0]
-        seen["father given"][0] = father.without(patronymic & (father.plain_weights() > 0))
+        patronymic = _tagged(pairs, aligned["surname"], ROLES["patronymic"])
+        father = seen["father given"][MAIN]
+        seen["father given"][MAIN] = father.without(patronymic & (father.plain_weights() > 0))
     yield from _without_repeats(seen)
-    unknown = {key: main.level == 0 for key, (main, *_) in seen.items()}
+    unknown = {key: ~main.known for key, (main, *_) in seen.items()}
     if (in_law := in_law & unknown.get("surname", True) & unknown.get(MARRIED, True)).any():
-        yield Observed(IN_LAW, in_law.astype(np.uint8), np.zeros(len(pairs), np.float32))
+        yield Observed.without_rarity(IN_LAW, in_law)
     if (nameless := np.all([np.ones(len(pairs), bool), *unknown.values()], 0)).any():
-        yield Observed(NAMELESS, nameless.astype(np.uint8), np.zeros(len(pairs), np.float32))
+        yield Observed.without_rarity(NAMELESS, nameless)

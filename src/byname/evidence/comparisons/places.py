@@ -12,7 +12,6 @@ from byname.evidence.levels import (
     COUSIN,
     FELLOW_SPOUSE,
     FOREBEAR,
-    MISSING,
     NAMESAKE,
     SIBLING,
     TWIN,
@@ -30,6 +29,7 @@ _LABELS = ("same", "one within the other", "nearby", "different")
 
 
 def _comparison(key: str, changed: list[float], siblings: float) -> Comparison:
+    """For `changed`, see `levels_of`. `siblings` is how often they share the place."""
     shared = {SIBLING: siblings, TWIN: siblings, COUSIN: siblings / 2, FELLOW_SPOUSE: 0.5, NAMESAKE: 1.0}
     shared[FOREBEAR] = 0.8 * siblings
     return Comparison(
@@ -68,20 +68,16 @@ def read(view: View) -> Fields:
     housed = lived.filter(kind == "residence")["row"].implode()
     further = ~kind.is_in([*EVENTS, "baptism", "burial", "census", "named"])
     lived = lived.filter(further | ~pl.col("row").is_in(housed))
-    tables = {field: facts.filter(kind.is_in(kinds)) for field, kinds in _KINDS.items()} | {
-        "residence": lived
+
+    def values(table: pl.DataFrame, *parts: str) -> Values:
+        arrays = [table[part].to_numpy() for part in parts]
+        return Values.of(view.size, table["row"].to_numpy(), arrays, vocabulary="place")
+
+    fields: Fields = {
+        field: values(facts.filter(kind.is_in(kinds)), "place") for field, kinds in _KINDS.items()
     }
-    return {
-        field: Values.of(
-            view.size,
-            table["row"].to_numpy(),
-            [
-                table["place"].to_numpy(),
-                *[table["year"].fill_null(NO_YEAR).to_numpy()] * (field == "residence"),
-            ],
-            vocabulary="place",
-        )
-        for field, table in tables.items()
+    return fields | {
+        "residence": values(lived.with_columns(pl.col("year").fill_null(NO_YEAR)), "place", "year")
     }
 
 
@@ -97,7 +93,7 @@ def _any_place(pairs: Pairs) -> Iterator[Observed]:
         if (both := pairs.both(ANY_PLACE.key, field))
     ]
     if seen:
-        best = np.argmax([np.where(one.level == MISSING, -np.inf, one.plain_weights()) for one in seen], 0)
+        best = np.argmax([np.where(one.known, one.plain_weights(), -np.inf) for one in seen], 0)
         yield Observed(
             ANY_PLACE,
             np.choose(best, [one.level for one in seen]),

@@ -65,4 +65,4 @@ def observe(pairs: Pairs) -> Iterator[Observed]:
         if both := pairs.both(field):
             level[both.picks.pair[np.equal(*both.parts(0))]] = LISTED_TOGETHER.level(field)
     if level.any():
-        yield Observed(LISTED_TOGETHER, level, np.zeros(len(pairs), np.float32))
+        yield Observed.without_rarity(LISTED_TOGETHER, level)

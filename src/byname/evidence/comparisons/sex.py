@@ -10,6 +10,7 @@ from byname.evidence.collection import Collection
 from byname.evidence.levels import FELLOW_SPOUSE, TWIN, Comparison, Level, Observed
 from byname.evidence.pairs import Pairs, Side
 from byname.evidence.profiles import Fields, Profiles, Trait
+from byname.evidence.values import MOST_SUPPORT
 from byname.evidence.view import MAN, WOMAN, View
 
 ORDER = 20
@@ -79,13 +80,16 @@ def observe(pairs: Pairs) -> Iterator[Observed]:
         return
     # By how many records the women lead.
     ours, theirs = np.subtract(pairs.trait("women", 0), pairs.trait("men", 0))
+    # Missing, the same or different.
     level = (ours * theirs != 0).astype(np.uint8) + (ours * theirs < 0)
-    rarity = np.where(level == 1, pairs.collection.derived(_rarities).take(ours > 0), level > 0)
-    yield Observed(
-        SEX, level, rarity, np.minimum(np.minimum(np.abs(ours), np.abs(theirs)), 255).astype(np.uint8)
+    # Half of strangers differ in sex, which is one bit.
+    rarity = np.where(
+        level == SEX.level("same"), pairs.collection.derived(_rarities).take(ours > 0), level > 0
     )
+    support = np.minimum(np.minimum(np.abs(ours), np.abs(theirs)), MOST_SUPPORT)
+    yield Observed(SEX, level, rarity, support.astype(np.uint8))
     left, right = pairs.evidence.left, pairs.evidence.right
     unlike = _named_as_other_sex(left, pairs.a, ours, right, pairs.b, theirs)
     unlike |= _named_as_other_sex(right, pairs.b, theirs, left, pairs.a, ours)
     if unlike.any():
-        yield Observed(IMPLIED_SEX, unlike.astype(np.uint8), np.zeros(len(pairs), np.float32))
+        yield Observed.without_rarity(IMPLIED_SEX, unlike)

@@ -65,7 +65,8 @@ def _values(profiles: Profiles, key: str, rows: Ids | slice = slice(None)) -> Id
     if key == "birth date":
         has &= parts[1] - parts[0] <= DAY_WIDE
         parts[0, has] = day_of_year(parts[1, has])
-    return np.where(has, parts[int(key.startswith("second "))], -1)
+    piece = 1 if key.startswith("second ") else 0
+    return np.where(has, parts[piece], -1)
 
 
 def read(view: View) -> Fields:
@@ -109,13 +110,13 @@ def observe(pairs: Pairs) -> Iterator[Observed]:
         first, second = pairs.seen[joint.first], pairs.seen[joint.second]
         gain = np.minimum(first.plain_weights(), second.plain_weights())
         at, bits = np.flatnonzero(gain > 0), []
-        for side, rows, name in (
-            (pairs.evidence.left, pairs.a, "left"),
-            (pairs.evidence.right, pairs.b, "right"),
+        for side, rows, firsts, seconds in (
+            (pairs.evidence.left, pairs.a, first.left, second.left),
+            (pairs.evidence.right, pairs.b, first.right, second.right),
         ):
-            x, y = getattr(first, name).take(at), getattr(second, name)
-            y = _values(side.profiles, joint.second, rows.take(at)) if y is None else y.take(at)
-            assert y is not None
-            bits.append(excess.at(pack(x, np.maximum(y, 0))) * (y >= 0))
+            # A comparison of dates does not keep the values that it compared.
+            y = _values(side.profiles, joint.second, rows.take(at)) if seconds is None else seconds.take(at)
+            assert firsts is not None and y is not None
+            bits.append(excess.at(pack(firsts.take(at), np.maximum(y, 0))) * (y >= 0))
         discount = np.minimum(np.maximum(*bits), gain.take(at))
         yield Observed.of(comparison, len(pairs), at[discount > 0], 1, -discount[discount > 0])

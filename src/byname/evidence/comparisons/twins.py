@@ -37,7 +37,7 @@ def observe(pairs: Pairs) -> Iterator[Observed]:
     if given is None or born is None:
         return
     assert given.left is not None and given.right is not None
-    alike = np.flatnonzero((given.kind == Kind.SPELLING) & (given.level > 0) & (born.plain_weights() > 0))
+    alike = np.flatnonzero((given.kind == Kind.SPELLING) & given.known & (born.plain_weights() > 0))
     ours, theirs = pairs.evidence.left.terms["given"], pairs.evidence.right.terms["given"]
     a, b = given.left.take(alike), given.right.take(alike)
     listed = ours.readings.catalogued.take(a) & theirs.readings.catalogued.take(b)

@@ -24,6 +24,8 @@ _RANDOM = r"^(?:alias .*|[1-9][0-9]{31}|.*[0-9].*[A-Fa-f].*[0-9].*[A-Fa-f].*)$"
 SHORTEST_RANDOM = 16
 # An id that so many differently named people have is a filler.
 MOST_NAMES = 4
+# Where this share of the repeated ids go with several names, the ids are only rows' numbers.
+MOST_RENAMED = 0.7
 
 
 def read(view: View) -> Fields:
@@ -54,7 +56,8 @@ def _trusted(collection: Collection) -> tuple[Flags, bool]:
     keys, counts = collection.counts("uid")
     ids, size = unpack(keys)[0], len(collection.vocabularies["uid"])
     names, records = np.bincount(ids, minlength=size), np.bincount(ids, counts, size)
-    return names < MOST_NAMES, bool(np.count_nonzero(names > 1) < np.count_nonzero(records > 1) * 0.7)
+    follow_people = np.count_nonzero(names > 1) < np.count_nonzero(records > 1) * MOST_RENAMED
+    return names < MOST_NAMES, bool(follow_people)
 
 
 def observe(pairs: Pairs) -> Iterator[Observed]:
@@ -62,5 +65,6 @@ def observe(pairs: Pairs) -> Iterator[Observed]:
         return
     meant, follow_people = pairs.collection.derived(_trusted)
     ours, theirs = both.parts(0)
-    same = (ours == theirs) & meant.take(ours) & (follow_people | (both.tags()[0] > 0))
+    is_random, _ = both.tags()
+    same = (ours == theirs) & meant.take(ours) & (follow_people | (is_random > 0))
     yield Observed.of(UID, len(pairs), both.picks.pair[same], 1, UID_BITS)
