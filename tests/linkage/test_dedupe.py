@@ -205,3 +205,15 @@ def test_stillborn_twins_are_two(tmp_path):
     assert not groups(
         byname.dedupe(tree(tmp_path, people, "0 @F@ FAM\n1 HUSB @C@\n1 CHIL @A@\n1 CHIL @B@\n"))
     )
+
+
+def test_a_pair_is_explained_with_its_weight_whichever_record_is_named_first(tmp_path):
+    born = "1 BIRT\n2 DATE 3 MAY 1840\n"
+    people = [("A", "Hezekiah /Whitford/", born), ("B", "Hezekiah /Whitfort/", born)]
+    people += [("C", "Amos /Whitford/", "")]
+    found = byname.find_duplicates(tree(tmp_path, people, "0 @F@ FAM\n1 HUSB @C@\n1 CHIL @A@\n1 CHIL @B@\n"))
+    (weight,) = found.pairs(0.0).filter(pl.col("left_id") != "C", pl.col("right_id") != "C")["weight"]
+    for ids, surnames in (("AB", ("whitford", "whitfort")), ("BA", ("whitfort", "whitford"))):
+        terms = found.explain(*ids)
+        assert terms["weight"].sum() == pytest.approx(weight, abs=0.01)
+        assert terms.filter(comparison="surname").select("left", "right").row(0) == surnames

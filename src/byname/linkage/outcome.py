@@ -122,18 +122,21 @@ class Linkage:
 
         Each is an id, `(source, id)` or `(source, id, role)`.
         """
-        a, b, found = _place(self.left, left), _place(self.right, right), self.outcomes
-        if len(pair := np.flatnonzero((found.a == a) & (found.b == b))):
-            terms = self._terms_of(pair)
+        a, b = _place(self.left, left), _place(self.right, right)
+        # Within one pool, each pair is listed once, with the smaller place first.
+        backwards = self.left is self.right and a > b
+        if backwards:
+            a, b = b, a
+        if len(pair := np.flatnonzero((self.outcomes.a == a) & (self.outcomes.b == b))):
+            (terms,) = self._terms_of(pair)
         else:
-            terms = self._terms(np.array([a]), np.array([b]), np.array([-np.log2(self.scorer.records)]))
-        return self.answer(terms_table(terms[0]))
+            (terms,) = self._terms(np.array([a]), np.array([b]), np.array([-np.log2(self.scorer.records)]))
+        return self.answer(terms_table(_with_sides_exchanged(terms) if backwards else terms))
 
     def _terms(self, a: Ids, b: Ids, prior: Floats) -> list[list[Term]]:
         if not self.turned:
             return self.scorer.terms(self.evidence, a, b, prior)
-        terms = self.scorer.terms(self.evidence, b, a, prior)
-        return [[(name, words, y, x, bits) for name, words, x, y, bits in pair] for pair in terms]
+        return list(map(_with_sides_exchanged, self.scorer.terms(self.evidence, b, a, prior)))
 
     def _terms_of(self, pairs: Ids) -> list[list[Term]]:
         found = self.outcomes
@@ -170,6 +173,10 @@ class Linkage:
         # Sums and ids do not depend on which file came first.
         ids = pl.min_horizontal("left_id", "right_id"), pl.max_horizontal("left_id", "right_id")
         return self.answer(table.sort(-pl.col("probability"), -pl.col("weight"), *ids, maintain_order=True))
+
+
+def _with_sides_exchanged(terms: list[Term]) -> list[Term]:
+    return [(comparison, agreement, right, left, bits) for comparison, agreement, left, right, bits in terms]
 
 
 def _place(pool: Pool, record: Record) -> int:
