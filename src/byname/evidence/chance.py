@@ -13,7 +13,7 @@ OWN_RECORDS = 4
 OWN_PAIR = 1.75
 # A file of more records shows its shares by itself.
 LARGE_FILE = 5000
-# The strengths of the prior that `local_shares` tries.
+# The strengths of the prior that `local_shares` tries. It prefers a strong one, unless the repeats clearly say no.
 _STRENGTHS = 2.0 ** np.arange(13)
 
 
@@ -39,7 +39,6 @@ def local_shares(counts: Floats, total: float, usual: Floats) -> Floats:
     # For each strength, the log likelihood of drawing these repeats one after another.
     fit = np.log1p(earlier / np.outer(_STRENGTHS, usual[name])).sum(1)
     fit -= np.log1p(np.arange(int(counts.sum().round(6))) / _STRENGTHS[:, None]).sum(1)
-    # A stronger prior is preferred, unless the repeats speak clearly against it.
     strength = _STRENGTHS[np.argmax(fit + OWN_RECORDS * np.log(_STRENGTHS))]
     return np.asarray(
         np.maximum(np.maximum(counts - OWN_PAIR, 0) / (total + strength), evident_share(counts, total))

@@ -12,8 +12,9 @@ from byname.arrays import Floats, numbered
 from byname.cores import on_all_cores
 from byname.evidence.chance import NO_COUNTS, Counts, Tally, add_tallies
 from byname.evidence.comparisons import registry
-from byname.evidence.forms import lexicon_of, with_misplaced, with_swaps
+from byname.evidence.forms import lexicon_of
 from byname.evidence.profiles import Profiles, Vocabularies
+from byname.evidence.swaps import with_misplaced, with_swaps
 from byname.evidence.view import View
 from byname.files import PathLike
 from byname.nets import Lexicon

@@ -10,8 +10,8 @@ from byname.errors import BynameError
 from byname.evidence.collection import Collection, Source, united
 from byname.evidence.comparisons.characters import CHARACTERS
 from byname.evidence.explain import Term, sentence, terms_of
-from byname.evidence.forms import with_swaps
 from byname.evidence.pairs import Evidence
+from byname.evidence.swaps import with_swaps
 from byname.files import PathLike
 from byname.names import parse_column
 from byname.nets.kinds import KIND_NAMES, Kind

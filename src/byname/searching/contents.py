@@ -18,9 +18,9 @@ from byname.arrays import Ids
 from byname.cores import side_by_side
 from byname.evidence.chance import Counts, add_tallies
 from byname.evidence.collection import Collection, united
-from byname.evidence.forms import with_swaps
 from byname.evidence.hierarchy import Hierarchy, hierarchy_of, shares_of
 from byname.evidence.profiles import Profiles, Vocabularies
+from byname.evidence.swaps import with_swaps
 from byname.files import PathLike
 from byname.nets import Lexicon
 from byname.nets.model import FIELDS

@@ -14,11 +14,12 @@ import numpy as np
 
 from byname.arrays import Flags, Floats, Ids
 from byname.evidence.comparisons.sex import sexes_of
-from byname.evidence.forms import ROLES, SWAPPED_RATE
+from byname.evidence.forms import ROLES
 from byname.evidence.levels import Observations
 from byname.evidence.pairs import Side
 from byname.evidence.profiles import Fields, Profiles
 from byname.evidence.surnames import by_sex, own_and_married
+from byname.evidence.swaps import SWAPPED_RATE
 from byname.nets.model import FIELDS
 from byname.nets.terms import Terms
 from byname.searching.queries import OWN_NAMES, Queries, Word, sought_names, words_used

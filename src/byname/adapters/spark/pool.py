@@ -20,8 +20,8 @@ from byname.adapters.spark.user_files import Shared, catalog_to_send, model_to_s
 from byname.arrays import Ids, find, pack, unpack
 from byname.evidence.chance import Tally, add_tallies
 from byname.evidence.collection import LASTING, Collection, Source, people_weights, tally_of, united
-from byname.evidence.forms import lone_rate, lone_ratios, with_swaps
 from byname.evidence.profiles import Profiles, Vocabularies
+from byname.evidence.swaps import lone_rate, lone_ratios, with_swaps
 from byname.files import PathLike
 from byname.linkage.decisions import Verdicts
 from byname.linkage.groups import connected
