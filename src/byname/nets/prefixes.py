@@ -43,7 +43,7 @@ def spaced(names: pl.Series) -> pl.Series:
 
 def like(variants: pl.Series, names: pl.Series) -> pl.Series:
     """The variants, each with the prefix that its name is shown with, if it has the same: O'Brein for O'Brien."""
-    if not names.str.contains(r"^\w+[ '’]?\p{Lu}").any():
+    if not names.str.contains(r"^\w+[ '’]?\p{Lu}\p{Ll}").any():
         return variants
     variant, name = pl.col("variant"), pl.col("name").str.replace("’", "'")
     choices = [

@@ -29,18 +29,21 @@ PAIRS = 1 << 19
 LISTED_BITS = 22.0
 
 
+def _with_marks(name: str) -> str:
+    marked = "".join(mark.replace("?", "_") if mark in "_*?" else fold(mark) for mark in name)
+    return re.sub(r"\*+", "*", marked)
+
+
 def piece_texts(names: pl.Series) -> pl.Series:
     """Each name as one folded piece, with its marks for unread letters; null for a placeholder."""
     if (names.str.len_chars() > MAX_NAME_LENGTH).any():
         raise BynameError(f"A name has more than {MAX_NAME_LENGTH} characters. Give one name at a time.")
     texts = fold_column(names)
-    unread = (names.str.contains("[_*?]") & (texts != "")).arg_true()
-    marked = [
-        "".join(mark.replace("?", "_") if mark in "_*?" else fold(mark) for mark in name)
-        for name in names[unread]
-    ]
-    texts = texts.scatter(unread, pl.Series([re.sub(r"\*+", "*", text) for text in marked], dtype=pl.String))
-    return texts.set((texts == "") | texts.is_in(list(PLACEHOLDERS)), None).str.head(MAX_TEXT)
+    if (has_marks := names.str.contains("[_*?]")).any():
+        unread = (has_marks & (texts != "")).arg_true()
+        texts = texts.scatter(unread, pl.Series(map(_with_marks, names[unread]), dtype=pl.String))
+    piece = pl.when(~pl.first().is_in(["", *PLACEHOLDERS])).then(pl.first().str.head(MAX_TEXT))
+    return texts.to_frame().select(piece).to_series()
 
 
 def is_foreign(names: pl.Series) -> pl.Series:

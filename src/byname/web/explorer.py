@@ -1,6 +1,6 @@
 """A name's variants, with their strength, where they are used and how many records of the open files bear them."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import polars as pl
@@ -40,6 +40,7 @@ def _regions(field: str) -> dict[str, list[str]]:
     return dict(texts.group_by("text").agg(pl.col("region").unique().sort()).iter_rows())
 
 
+@lru_cache(maxsize=1)
 def _text_of(name: str) -> str:
     if not (text := piece_texts(pl.Series([name]))[0]):
         raise BynameError(f'"{name}" is not a name. Type one given name or surname.')
@@ -51,8 +52,8 @@ def _reached(index: Index | None, text: str, field: str, breadth: str) -> pl.Dat
     if index is None:
         return _REACHED.to_frame()
     reached = index.variants(f"/{text}/" if field == "surname" else f"{text} //", breadth=breadth)
-    listed = reached.filter(pl.col("kind") != "initial", field=field, piece=text)
-    listed = listed.filter(~pl.col("variant").str.contains("[_*]"))
+    is_whole = (pl.col("kind") != "initial") & ~pl.col("variant").str.contains("[_*]")
+    listed = reached.filter(is_whole, field=field, piece=text)
     return listed.select(text="variant", variant="written", kind="kind", weight="weight")
 
 
@@ -61,8 +62,9 @@ def bearers(index: Index | None, name: str, field: str) -> pl.Series:
     if index is None:
         return pl.Series(dtype=pl.Int64)
     text = _text_of(name)
-    texts = [text, *(_reached(index, text, field, "exact")["text"] if is_wild(text) else ())]
-    return index.bearers(texts, field)["row"].unique().sort()
+    if not is_wild(text):
+        return index.bearers([text], field)["row"]
+    return index.bearers([text, *_reached(index, text, field, "exact")["text"]], field)["row"].unique().sort()
 
 
 def explore(workspace: Workspace, name: str, field: str | None, region: str | None) -> Explored:
@@ -70,9 +72,8 @@ def explore(workspace: Workspace, name: str, field: str | None, region: str | No
     text, index = _text_of(name), workspace.snapshot.index
     own = {one: len(bearers(index, name, one)) for one in ([field] if field else FIELDS)}
     if not field:
-        field = (
-            max(own, key=own.__getitem__) if len({*own.values()}) > 1 else likelier_field(pl.Series([text]))
-        )
+        is_tie = own["given"] == own["surname"]
+        field = likelier_field(pl.Series([text])) if is_tie else max(own, key=own.__getitem__)
     known = variants(name, field=field, region=region, top=TOP, model=workspace.model)
     known = known.filter(pl.col("kind") != "initial")
     known = known.select(fold_column(known["variant"]).alias("text"), "variant", "kind", "weight")
