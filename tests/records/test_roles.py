@@ -308,3 +308,12 @@ def test_a_few_relatives_named_within_a_long_list_keep_every_row_its_own():
     married = records.people.drop_nulls("spouse")["id", "given", "birth_year", "spouse"]
     assert married.rows() == [("8", "Ann", 1707, "Job Hale"), ("20001", "Sue", 1700, "Eli Bell")]
     assert records.mentions["id", "role"][7:10].rows() == [("8", "self"), ("8", "spouse"), ("9", "self")]
+
+
+def test_some_records_keep_their_entries_and_all_that_those_say(examples):
+    whole = byname.read(examples / "parish" / "marriages.csv", roles="all")
+    rows = pl.Series([1, len(whole) - 1])
+    some = whole.take(rows)
+    assert some.people.equals(whole.people[rows])
+    assert some.table.equals(whole.table[[0, -1]])
+    assert some.people["spouse"][0] is not None
