@@ -104,3 +104,12 @@ def test_a_list_is_the_same_alone_and_among_many():
     for name in names[:3]:
         assert list(kinds(name)) == together.filter(name=name)["variant"].to_list()
     assert "Shepherd" in kinds("Schäfer")
+
+
+def test_a_process_that_has_prepared_all_known_names_lists_the_same(monkeypatch):
+    lists = []
+    for after in (1_000_000, 0):
+        monkeypatch.setattr("byname.nets.known.LISTS_FOR_ALL", after)
+        lists.append(byname.variants(["Margaret", "Wm", "Jozef"], field="given"))
+    assert lists[0]["name"].n_unique() == 3
+    assert lists[0].equals(lists[1])

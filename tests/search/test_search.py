@@ -1,9 +1,11 @@
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 
 import byname
 from byname import catalog
+from byname.searching import postings
 
 
 def index_of(*names, **columns):
@@ -347,3 +349,27 @@ def test_a_latin_query_gains_nothing_from_another_in_its_own_script():
     index = index_of("Ann Horowitz", "Ann Gorovits")
     together = index.search(["/Горовиц/", "/Gorovits/"]).filter(query_id="2")
     assert together["id", "weight"].equals(index.search("/Gorovits/")["id", "weight"])
+
+
+@pytest.mark.parametrize("setting", ["never", "always"])
+def test_the_postings_propose_the_records_whose_names_weigh_most(monkeypatch, setting):
+    random, words = np.random.default_rng(0), [f"{a}o{b}an" for a in "bdklmrst" for b in "bdklmrst"]
+    # No word is in both fields, so no record is also listed with its names swapped.
+    named = {"given": [*words[:32], ""], "surname": [*words[32:], ""]}
+    named = {field: random.choice(own, 3000).tolist() for field, own in named.items()}
+    contents = byname.Index.build({"id": range(3000), **named}).contents
+    monkeypatch.setenv("BYNAME_COMPILE", setting)
+    monkeypatch.setattr(postings, "USUAL_ROOM", 4)
+    for wanted, slack in [(1, 0), (20, 0), (20, 6), (5000, 0)]:
+        asked, total = [], np.zeros(3000)
+        for field, lexicon in contents.lexicons.items():
+            some = np.sort(random.choice(len(lexicon), 10, replace=False))
+            asked.append(postings.Variants(some, random.uniform(0.1, 12, 10).astype(np.float32)))
+            weights = np.append(np.full(len(lexicon), -5.0), 0)
+            weights[some] = asked[-1].weights
+            total += weights[contents.profiles.first(field)]
+        proposed = contents.postings.best(*asked, wanted, slack=slack, different=-5.0)
+        least = min(np.sort(total)[-min(wanted, 3000)], total.max() - slack)
+        assert set(np.flatnonzero(total > max(least, 0) + 1e-4)) <= set(proposed)
+        assert total.max() in total[proposed]
+        assert total[proposed].min() >= max(least, 0) - 1e-4

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import pairwise
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ from byname.records.inference import Inferences, inferring
 from byname.records.rows import taken
 from byname.searching.cards import cards_of, joined_cards
 
-# About so many mentions make a batch.
+# A batch has at most about so many mentions.
 BATCH = 1 << 18
 # What is inferred from a whole source is inferred from the start of each batch, which is this part of it.
 SAMPLED = 1 / 64
@@ -54,10 +55,11 @@ def _next_cuts(records: Records, wanted: Ids) -> Ids:
 def _cuts(records: Records) -> Ids:
     """The mentions at which the batches start, and the end of the last. Each batch has some that are chosen."""
     ends = np.array([0, records.mentions.height])
-    if len(records) < 2 * BATCH:
+    if len(records) <= BATCH:
         return ends
     chosen = records.chosen.to_numpy().astype(np.int64)
-    cuts = distinct(np.append(_next_cuts(records, chosen[BATCH::BATCH]), ends))
+    size = ceil(len(chosen) / ceil(len(chosen) / BATCH))
+    cuts = distinct(np.append(_next_cuts(records, chosen[size::size]), ends))
     return np.append(cuts[:-1][np.diff(chosen.searchsorted(cuts)) > 0], cuts[-1])
 
 
