@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
 import polars as pl
@@ -44,8 +44,10 @@ def on_all_cores(work: Callable[[Item], Result], items: Iterable[Item]) -> list[
 
 def column_by_column(work: Callable[[Item], Result], columns: list[Item], rows: int) -> list[Result]:
     """`work` for each of some columns, on all cores if they have enough `rows` to repay the threads."""
-    is_worth_it = rows >= LONG_COLUMN and len(columns) > 1
-    return on_all_cores(work, columns) if is_worth_it else list(map(work, columns))
+    if rows < LONG_COLUMN or len(columns) < 2:
+        return list(map(work, columns))
+    context = copy_context()
+    return on_all_cores(lambda column: context.copy().run(work, column), columns)
 
 
 def release_memory(records: int) -> None:
@@ -58,6 +60,9 @@ def release_memory(records: int) -> None:
         trim(0)
 
 
-def side_by_side(one: Callable[[], Item], other: Callable[[], Result]) -> tuple[Item, Result]:
-    results: list[Any] = on_all_cores(lambda work: work(), [one, other])
+def side_by_side(
+    one: Callable[[], Item], other: Callable[[], Result], rows: int = LONG_COLUMN
+) -> tuple[Item, Result]:
+    """Two steps at once or, if they are on few `rows`, in turn."""
+    results: list[Any] = column_by_column(lambda work: work(), [one, other], rows)
     return results[0], results[1]

@@ -75,8 +75,7 @@ def _field_cells(
         column = as_text(table.frame.to_series(at))
         # A dash says that there is nothing, and so is not filled from above.
         column = filled_down(trimmed_column(column)) if at in filling else column
-        return trimmed_column(column) if at in ids else cleaned_column(column)
+        return trimmed_column(column) if at in ids else without_dittos(cleaned_column(column))
 
     cells = dict(zip(used, column_by_column(read, used, table.frame.height), strict=True))
-    cells = {at: column if at in ids else without_dittos(column) for at, column in cells.items()}
     return {field: [cells[at] for at in positions] for field, positions in chosen.items()}

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Hashable
 from functools import reduce
 from operator import or_
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from byname.cores import column_by_column
+from byname.cores import column_by_column, side_by_side
 from byname.names import ROLE, Name, ParsedColumn, parse_name
 from byname.names.column import DistinctNames, parse_distinct, pieces_of_rows
 from byname.names.customs import Customs
@@ -109,8 +109,7 @@ def _read_names(parts: list[NameColumn], regions: pl.Series | None) -> Names:
         found = pieces_of_rows(placed).rename({"cell": "row"})
         return found.with_columns(name=pl.lit(0, pl.UInt16)).select(PIECES.names())
 
-    steps: list[Callable[[], Any]] = [cells, pieces]
-    return Names(*column_by_column(lambda step: step(), steps, height))
+    return Names(*side_by_side(cells, pieces, height))
 
 
 def _read_part(column: NameColumn, regions: pl.Series | None) -> DistinctNames:

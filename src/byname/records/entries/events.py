@@ -1,9 +1,11 @@
 """The events in a table's columns: what an entry records, dates split over columns, and places by level."""
 
+from functools import partial
 from typing import NamedTuple
 
 import polars as pl
 
+from byname.cores import side_by_side
 from byname.distinct import for_each_text, gathered
 from byname.records.cell_words import read_event_types
 from byname.records.cells import first_known, joined
@@ -94,13 +96,14 @@ def with_events_named(parts: Parts, events: pl.Series | str | None) -> Parts:
 
 def read_events(parts: Parts, source: str, notes: list[str]) -> dict[str, Event]:
     """The events that these columns give a date or a place."""
-    events = {}
-    for kind in TABLE_EVENTS:
-        if any(f"{kind}_{aspect}" in parts for aspect in _ASPECTS):
-            levels = _levels(parts, kind)
-            places = read_places(whole_place(levels)) if levels else None
-            events[kind] = Event(_dates(parts, kind, source, notes), places)
-    return events
+    kinds = [kind for kind in TABLE_EVENTS if any(f"{kind}_{aspect}" in parts for aspect in _ASPECTS)]
+    rows = max((len(cells) for columns in parts.values() for cells in columns), default=0)
+    return {
+        kind: Event(
+            *side_by_side(partial(_dates, parts, kind, source, notes), partial(_places, parts, kind), rows)
+        )
+        for kind in kinds
+    }
 
 
 def entry_event(events: dict[str, Event], kinds: pl.Series | str | None) -> Event:
@@ -184,10 +187,11 @@ def _date_texts(parts: dict[str, pl.Series]) -> list[pl.Series]:
     return [*(frame.select(text).to_series() for text in texts), years]
 
 
-def _levels(fields: Parts, event: str) -> list[pl.Series]:
-    """An event's place columns. A town and a parish add up, but of two counties the first counts."""
+def _places(fields: Parts, event: str) -> pl.DataFrame | None:
+    """From an event's place columns. A town and a parish add up, but of two counties the first counts."""
     larger = [first_known(fields[key]) for part in PLACE_PARTS[1:] if (key := f"{event}_{part}") in fields]
-    return [*fields.get(f"{event}_place", []), *larger]
+    levels = [*fields.get(f"{event}_place", []), *larger]
+    return read_places(whole_place(levels)) if levels else None
 
 
 def whole_place(levels: list[pl.Series]) -> pl.Series:
