@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import byname
+from byname.evidence.collection import LASTING, collect
 
 
 @pytest.fixture(scope="module")
@@ -108,3 +109,15 @@ def test_a_surname_says_little_more_in_its_own_village(strangers):
     terms = dict(byname.find_duplicates(records).explain(*records["id"][:2])["comparison", "weight"].rows())
     assert terms["birth place"] > 2
     assert terms["birth place"] + terms.get("this surname and birthplace", 0) < 1
+
+
+def test_records_that_give_one_value_in_different_fields_are_no_copies():
+    rows = [
+        {"birth_year": "1840"},
+        {"death_year": "1840"},
+        {"father_given": "Jean"},
+        {"mother_given": "Jean"},
+    ]
+    table = pl.DataFrame([{"given": "Ann", "surname": "Hale"} | row for row in rows])
+    _, (profiles,) = collect([byname.read(table)])
+    assert len(set(profiles.fingerprints(LASTING))) == len(rows)

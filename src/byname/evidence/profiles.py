@@ -1,5 +1,6 @@
 """Records as arrays of numbers, ready to be compared in bulk. A group of records merges into one profile."""
 
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -135,7 +136,7 @@ class Profiles:
         prints = np.zeros(self.size, np.uint64)
         for name in names:
             # Sums, so that a field that no profile gives counts as one that this profile does not give.
-            salt = np.uint64(int.from_bytes(name.encode()[-7:]) * 2 + 1)
+            salt = np.uint64(zlib.crc32(name.encode()) * 2 + 1)
             if name in self.values:
                 prints += mixed(self.values[name].fingerprints() * salt)
             elif name in self.traits:
