@@ -110,6 +110,7 @@ print([name for name in ("numba", "pyarrow") if name in sys.modules])
 
 def test_vectorized_kernels_are_compiled_once_they_have_run_long_enough(cache, monkeypatch):
     monkeypatch.setattr(Vectorized, "_seconds_run", 0.0)
+    monkeypatch.delitem(sys.modules, "numba", raising=False)
     clock = iter(np.arange(4) * 0.6 * VECTORIZED_SECONDS)
     monkeypatch.setattr("byname.kernel.time", SimpleNamespace(thread_time=clock.__next__))
     for _ in range(2):

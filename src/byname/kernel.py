@@ -11,6 +11,7 @@ import hashlib
 import os
 import pickle
 import shutil
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -32,6 +33,8 @@ Array = Any
 LOAD_SECONDS = 0.5
 # A job whose `Vectorized` kernels have run for this long is likely to go on for long enough to repay that.
 VECTORIZED_SECONDS = 1.0
+# The same where another kernel has loaded Numba already, which is most of the cost.
+ONCE_LOADED_SECONDS = 0.3
 
 # An index under this mask cannot count from the end, which spares compiled code a test at each use.
 NOT_NEGATIVE = (1 << 62) - 1
@@ -152,7 +155,8 @@ class Vectorized:
 
     @staticmethod
     def are_compiled() -> bool:
-        return _is_chosen(repays=Vectorized._seconds_run > VECTORIZED_SECONDS)
+        enough = ONCE_LOADED_SECONDS if "numba" in sys.modules else VECTORIZED_SECONDS
+        return _is_chosen(repays=Vectorized._seconds_run > enough)
 
     def __call__(self, *arguments: Any) -> None:
         if self.are_compiled():

@@ -10,7 +10,7 @@ from byname.evidence.alignment import FIRST_DROPPED
 from byname.evidence.profiles import Profiles
 from byname.evidence.surnames import every_surname
 from byname.evidence.values import Values
-from byname.kernel import NOT_NEGATIVE, Array, Kernel, Vectorized, as_places
+from byname.kernel import Array, Kernel, Vectorized, as_places
 
 # However much further evidence there is to weigh, a query looks at no more records than this, best names first.
 MOST_ROWS = 100_000
@@ -192,7 +192,7 @@ def _scan(
 ) -> int:
     """Go through the surnames' combinations, best surname first, and keep those that may still be among the best.
 
-    `rows_at` counts the rows kept at each step of weight. The floor rises to the step above which there are enough.
+    `rows_at` counts the rows kept at each step of weight. The floor rises to the last step that leaves enough.
     The result is the number kept, or, if that is more than `found` holds, the room that is needed.
     """
     count, step, rows_above, floor, best = 0, 0, 0, 0.0, 0.0
@@ -202,20 +202,23 @@ def _scan(
         own = surname_weights[order[turn]] if turn < len(order) else 0.0
         if own + heaviest_given <= floor:
             break
-        for combination in range(surname_start[surname], surname_start[surname + 1]):
-            weight = own + of_given[given[combination & NOT_NEGATIVE] & NOT_NEGATIVE]
-            if weight > floor:
-                if count < len(found):
-                    found[count], weights[count] = combination, weight
-                count, best = count + 1, max(best, weight)
-                rows, at = (
-                    row_start[combination + 1] - row_start[combination],
-                    min(int(weight / STEP), STEPS - 1),
-                )
-                rows_at[at] += rows
-                rows_above += rows if at >= step else 0
-                while rows_above - rows_at[step] >= wanted:
-                    rows_above, step = rows_above - rows_at[step], step + 1
+        first = surname_start[surname]
+        for place, name in enumerate(given[first : surname_start[surname + 1]]):
+            weight = own + of_given[name]
+            if weight <= floor:
+                continue
+            if count < len(found):
+                found[count], weights[count] = first + place, weight
+            count += 1
+            # What is no better than the records that suffice already cannot raise the floor.
+            at = int(weight / STEP)
+            if at > step:
+                rows = row_start[first + place + 1] - row_start[first + place]
+                rows_at[min(at, STEPS - 1)] += rows
+                rows_above, best = rows_above + rows, max(best, weight)
+                while rows_above >= wanted and step < STEPS - 1:
+                    step += 1
+                    rows_above -= rows_at[step]
                 floor = max(min(step * STEP, best - slack) - ROUNDING, 0.0)
     if count > len(found):
         return count
