@@ -331,9 +331,13 @@ def test_ids_are_judged_by_the_whole_table_and_not_by_its_sample(frame, monkeypa
     assert [int(one) for own in rows for one in own.keys["id"]] == [*range(101, 130)]
 
 
-def test_a_ditto_mark_finds_its_value_many_parts_above(frame):
-    table = pl.DataFrame({"given": ["Ann"] * 10, "surname": ["Hale", None, *["ditto"] * 6, "Roe", "do."]})
+def test_a_ditto_mark_finds_its_value_many_parts_above(frame, monkeypatch):
+    # The sample has only the first row of each part, and the given names' one mark is in a second row.
+    monkeypatch.setattr("byname.adapters.spark.rows.SAMPLE_ROWS", 0)
+    surname = ["Hale", None, *["ditto"] * 6, "Roe", "do."]
+    table = pl.DataFrame({"given": ["Ann", "do.", *["Eve"] * 8], "surname": surname})
     found = split(on_spark.read(frame(table)), 3)
+    assert found.parts.first().records(found.reader).people["given"].to_list() == ["Ann", "Ann", "Eve"]
     surnames = [one for rows in found.parts.collect() for one in rows.records(found.reader).people["surname"]]
     assert (
         surnames

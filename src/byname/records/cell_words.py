@@ -18,7 +18,7 @@ _STATUS_LETTERS = {"m": "married", "u": "single", "w": "widowed", "d": "divorced
 # Within a longer remark, a shorter word is too easily something else.
 SHORTEST_WORD = 4
 # Of the words for "the same as above", those that are never anything else.
-_DITTO_MARKS = (
+DITTO_MARKS = (
     '"',
     "''",
     "”",
@@ -150,9 +150,9 @@ def filled_down(cells: pl.Series) -> pl.Series:
 
 def _ditto_marks(cells: pl.Series) -> list[str]:
     """The marks that plainly say "the same as above", if the column has any. In lower case Do is a surname."""
-    if not cells.is_in(_DITTO_MARKS).any():
+    if not cells.is_in(DITTO_MARKS).any():
         return []
-    return [mark for mark in _DITTO_MARKS if mark != "do" or cells.str.contains(r"[\p{Lu}0-9]").any()]
+    return [mark for mark in DITTO_MARKS if mark != "do" or cells.str.contains(r"[\p{Lu}0-9]").any()]
 
 
 def without_dittos(cells: pl.Series) -> pl.Series:

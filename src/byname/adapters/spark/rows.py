@@ -17,6 +17,7 @@ from byname.adapters.spark.tables import Reader, Table, parts_of
 from byname.arrays import Ids, run_starts
 from byname.errors import BynameError
 from byname.records import Records
+from byname.records.cell_words import DITTO_MARKS
 from byname.records.cells import as_text, cleaned_column, first_known, joined, trimmed_column
 from byname.records.households import MOST_FILLED_BELOW_HEAD, read_relationships
 
@@ -82,11 +83,13 @@ def _with_faulty_ids(parts: RDD[Rows], headers: list[str]) -> set[int]:
 
 
 def _sampled(table: Table, parts: RDD[Rows], size: int) -> tuple[pl.DataFrame, Reader, Records]:
-    """A sample, as it is read. It takes in rows with faulty ids, so that it decides as the whole table would."""
+    """A sample, as it is read. It takes in faulty ids and ditto marks, of which one is enough to decide for a table."""
     faulty: list[int] = []
 
     def some(rows: Rows) -> Rows:
         first = np.arange(len(rows.cells)) <= len(rows.cells) * SAMPLE_ROWS // size
+        for cells in rows.cells.select(pl.col(pl.String)):
+            first[cells.str.strip_chars().is_in(DITTO_MARKS).arg_true()[:1].to_numpy()] = True
         return rows.take(np.flatnonzero(first | np.isin(rows.keys["row"], faulty)))
 
     while True:
