@@ -29,6 +29,8 @@ LEAST_PAIRS = 300
 MOST_TIMES = 1.5
 # The values tried for each number of `Growth`, one number after another.
 GROWTH_GRID = {"repetition": (0.2, 0.35, 0.5), "smaller": (-1.0, -0.5, 0.0), "larger": (0.0, 0.25, 0.5, 0.75)}
+# The order in which equal pairs are taken alone moves the F1 by nearly this much.
+CLEARLY_BETTER = 0.004
 SIMULATED_PARISHES = 56
 
 
@@ -89,10 +91,12 @@ def duplicates_f1(one: Labelled, start: Model) -> float:
 
 
 def fit_growth(one: Labelled, start: Model) -> dict[str, float]:
-    """The numbers with the best pair F1."""
+    """The numbers with the best pair F1. Each keeps its first guess unless another is clearly better."""
     score, growth = _scoring(one, start), Growth()._asdict()
     for name, values in GROWTH_GRID.items():
-        growth = max((growth | {name: value} for value in values), key=score)
+        scores = {value: score(growth | {name: value}) for value in values}
+        scores[growth[name]] += CLEARLY_BETTER
+        growth[name] = max(scores, key=scores.__getitem__)
     return growth
 
 
