@@ -43,6 +43,20 @@ def test_ids_outlast_new_numbers_and_file_names(joined):
     )
 
 
+def test_ids_outlast_an_earlier_district_with_the_same_household_numbers(joined):
+    def district(*surnames):
+        return "".join(
+            f"{given}{surname},1861,{number},{relationship},{given},{surname},30\n"
+            for number, surname in enumerate(surnames, 1)
+            for relationship, given in (("head", "John"), ("wife", "Ann"))
+        )
+
+    header = "id,census_year,household,relationship,given,surname,age\n"
+    alone = joined(one=header + district("Hale", "Wren")).people()
+    both = joined(two=header + district("Pike", "Roe") + district("Hale", "Wren")).people()
+    assert set(alone["person_id"]) < set(both["person_id"])
+
+
 def test_an_earlier_result_keeps_ids_when_earlier_entries_are_added(parish, parish_files, parish_truth):
     censuses = Families.from_table([file for file in parish_files if "census" in file.name], parish_truth)
     assert not ids(censuses).items() < ids(parish).items()

@@ -46,8 +46,10 @@ def identified(some: pl.DataFrame, mentions: pl.DataFrame, facts: pl.DataFrame) 
     some = some.join(entries, on="entry", how="left", maintain_order="left").join(
         own.agg(born=pl.min("start")), on="mention", how="left", maintain_order="left"
     )
+    # Whether a household is the first of its number, 12, or a later one, 12/2, depends on the rest of the file.
+    written = some.with_columns(pl.col("household").cast(pl.String).str.replace(r"/\d+$", ""))
     said = (pl.col(part).cast(pl.String).fill_null("") for part in _IDENTIFYING)
-    return some.with_columns(text=pl.concat_str(said, separator="|"))
+    return some.hstack(written.select(text=pl.concat_str(said, separator="|")))
 
 
 def first_mentions(identified: pl.DataFrame) -> pl.DataFrame:

@@ -113,8 +113,6 @@ class Contents:
         collection, whole_parts = side_by_side(
             lambda: Collection.of(vocabularies, [tally], model), lambda: list(map(joined, read))
         )
-        for lexicon in collection.lexicons.values():
-            lexicon.terms.count_abbreviations_in_full()
 
         def posted() -> tuple[Profiles, Postings]:
             swapped = [
