@@ -14,6 +14,16 @@ Flags = NDArray[np.bool_]
 _CACHED = 10_000
 
 
+def range_starts(owners: Ids, size: int, dtype: type[np.integer[Any]] = np.int32) -> Ids:
+    """From the owner of each item, of `size` owners: where each one's range starts, and where the last ends."""
+    return np.bincount(owners + 1, minlength=size + 1).cumsum(dtype=dtype)
+
+
+def range_owners(ends: Ids, dtype: type[np.integer[Any]] = np.int32) -> Ids:
+    """From where each range ends: the owner of each item."""
+    return np.bincount(ends, minlength=1)[:-1].cumsum(dtype=dtype)
+
+
 def spread(first: Ids, counts: Ids) -> Ids:
     """The positions in the ranges that start at `first`, one range after another."""
     ends = counts.cumsum()
@@ -25,7 +35,7 @@ def spread(first: Ids, counts: Ids) -> Ids:
 def spread_with_owners(first: Ids | int, counts: Ids) -> tuple[Ids, Ids]:
     """Which range each position is of, and `spread`. For short ranges it is quicker than to repeat anything."""
     ends = counts.cumsum()
-    owners = np.bincount(ends, minlength=1)[:-1].cumsum()
+    owners = range_owners(ends, np.intp)
     positions: Ids = (first - (ends - counts)).take(owners)
     positions += np.arange(len(positions))
     return owners, positions

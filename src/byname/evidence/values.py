@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from byname.arrays import Flags, Floats, Ids, pack, run_starts, spread_with_owners
+from byname.arrays import Flags, Floats, Ids, pack, range_owners, range_starts, run_starts, spread_with_owners
 from byname.nets.spellings import POWERS, Hashes
 
 # A profile's values past this many are not compared. Royal trees reach it, with a child's every name.
@@ -63,7 +63,13 @@ class Values:
             numbers, discounts, tags = numbers.take(order, 1), discounts.take(order), tags.take(order)
         support = np.ones(len(rows), np.uint8)
         return cls(
-            _starts(rows, size), numbers, discounts, tags, support, vocabulary, coded if vocabulary else 0
+            range_starts(rows, size),
+            numbers,
+            discounts,
+            tags,
+            support,
+            vocabulary,
+            coded if vocabulary else 0,
         )
 
     @classmethod
@@ -101,7 +107,7 @@ class Values:
 
     def rows(self) -> Ids:
         """The profile of each value."""
-        return np.bincount(self.start[1:], minlength=1)[:-1].cumsum(dtype=np.int32)
+        return range_owners(self.start[1:])
 
     def first(self, part: int = 0) -> Ids:
         """That part of each profile's first value; -1 where it has none."""
@@ -176,7 +182,7 @@ class Values:
         )
         kept, support = earliest.take(best), support.take(best).astype(np.uint8)
         return self._with(
-            _starts(rows, size), self.parts.take(kept, 1), discount[best], self.tag[kept], support
+            range_starts(rows, size), self.parts.take(kept, 1), discount[best], self.tag[kept], support
         )
 
     @cached_property
@@ -195,10 +201,6 @@ class Values:
         most = self.leading_support(rows).take(row_of_value)
         share = np.divide(self.support.take(values), most, dtype=np.float32)
         return np.asarray(self.discount.take(values) + MINORITY_BITS * np.log2(share))
-
-
-def _starts(rows: Ids, size: int) -> Ids:
-    return np.bincount(rows + 1, minlength=size + 1).cumsum(dtype=np.int32)
 
 
 class Picks(NamedTuple):

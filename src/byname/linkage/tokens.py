@@ -7,7 +7,18 @@ from typing import Self
 
 import numpy as np
 
-from byname.arrays import Flags, Ids, distinct, find, numbered, pack, ranks, spread_with_owners, unpack
+from byname.arrays import (
+    Flags,
+    Ids,
+    distinct,
+    find,
+    numbered,
+    pack,
+    range_starts,
+    ranks,
+    spread_with_owners,
+    unpack,
+)
 from byname.evidence.collection import Collection
 from byname.evidence.comparisons import further_columns
 from byname.evidence.comparisons.life import ORIGIN, likeliest_births
@@ -40,9 +51,7 @@ class Table:
     @classmethod
     def of(cls, terms: Ids, tokens: Ids, size: int) -> Self:
         terms, tokens = unpack(distinct(pack(terms, tokens.astype(np.uint32))))
-        return cls(
-            np.bincount(terms + 1, minlength=size + 1).cumsum(dtype=np.int32), tokens.astype(np.uint32)
-        )
+        return cls(range_starts(terms, size), tokens.astype(np.uint32))
 
     def without_repeats(self) -> "Table":
         """Of the tokens that the very same terms have, only one: the others would make the same blocks again."""

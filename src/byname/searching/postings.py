@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from byname.arrays import Flags, Floats, Ids, pack, run_starts, spread, union, unpack
+from byname.arrays import Flags, Floats, Ids, pack, range_starts, run_starts, spread, union, unpack
 from byname.cores import on_all_cores
 from byname.evidence.alignment import FIRST_DROPPED
 from byname.evidence.profiles import Profiles
@@ -49,10 +49,6 @@ def _entries(forms: Values | None, rows: slice, initial: Flags, *, given: bool) 
     return entries, np.maximum(counts, 1)
 
 
-def _starts(groups: Ids, size: int) -> Ids:
-    return np.bincount(groups + 1, minlength=size + 1).cumsum()
-
-
 class Postings(NamedTuple):
     """The combinations stand in the order of their surnames, and then of their given names.
 
@@ -92,12 +88,12 @@ class Postings(NamedTuple):
         surname, given = (part.astype(np.int32) for part in np.divmod(keys[starts], width))
         by_given = unpack(np.sort(pack(given, np.arange(len(given)))))[1].astype(np.int32)
         return cls(
-            _starts(surname, len(surname_initials) + 1),
+            range_starts(surname, len(surname_initials) + 1, np.int64),
             surname,
             given,
             np.append(starts, len(rows)),
             rows,
-            _starts(given, width),
+            range_starts(given, width, np.int64),
             by_given,
         )
 
