@@ -346,6 +346,16 @@ def test_a_ditto_mark_finds_its_value_many_parts_above(frame, monkeypatch):
     )
 
 
+def test_a_ditto_mark_within_a_name_finds_its_surname_many_parts_above(frame, monkeypatch):
+    monkeypatch.setattr("byname.adapters.spark.rows.SAMPLE_ROWS", 0)
+    names = ["John Hale", "Ann do", None, "Eve do", "ditto", 'Sue "', "ditto", "Tom Roe", "Jo do", "Al do"]
+    table = pl.DataFrame({"name": names})
+    found = split(on_spark.read(frame(table)), 3)
+    read = [one for rows in found.parts.collect() for one in rows.records(found.reader).people["name"]]
+    assert read == byname.read(table).people["name"].to_list()
+    assert read[3:] == ["Eve Hale"] * 2 + ["Sue Hale"] * 2 + ["Tom Roe", "Jo Roe", "Al Roe"]
+
+
 def test_two_columns_of_one_name_are_refused(spark):
     with pytest.raises(byname.BynameError, match='two columns are called "name"'):
         on_spark.dedupe(spark.sql("SELECT 'Ann Hale' AS name, 'Mary Hale' AS name"))

@@ -259,6 +259,32 @@ def test_a_ditto_mark_repeats_the_value_above_but_a_blank_does_not(table):
 
 
 @pytest.mark.parametrize(
+    ("above", "name"),
+    [("John van Hale", f"Mary Ann {mark}") for mark in ('"', "do", "Do.", "ditto", "〃")]
+    + [("van Hale, John", f"{mark} Mary Ann") for mark in ('"', '",', "do.", "do,", "Ditto")],
+)
+def test_a_ditto_mark_within_a_name_is_the_surname_above(above, name):
+    people = read(pl.DataFrame({"name": [name, "Tom Roe", above, name, None, name]})).people
+    assert people["surname"].to_list()[1:] == ["Roe", "van Hale", "van Hale", None, "van Hale"]
+    assert people["given"][3] == people["given"][5] == "Mary Ann"
+
+
+@pytest.mark.parametrize(
+    "name", ['William " Bill "', '" Bill " Roe', "Minh Do", "minh do", "do Amaral Pedro"]
+)
+def test_a_name_that_only_looks_like_a_ditto_takes_nothing_from_above(name):
+    assert "hale" not in read(pl.DataFrame({"name": ["Hale, John", name]})).people["name"][1].lower()
+
+
+@pytest.mark.parametrize(
+    "label", ["Total", "TOTALS", "Grand total", "Total males: 4", "Carried forward", "Insgesamt"]
+)
+def test_a_row_of_totals_names_nobody(label):
+    people = read(pl.DataFrame({"name": ["John Hale", label], "age": [40, 52]})).people
+    assert people["given", "surname"].rows() == [("John", "Hale"), (None, None)]
+
+
+@pytest.mark.parametrize(
     ("text", "options", "message"),
     [
         ("Name 1,Name 2\nAnn Hale,Tom Roe\n", {}, "could each be the name"),

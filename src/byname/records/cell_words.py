@@ -1,4 +1,4 @@
-"""The small vocabularies in cells: sexes, marital statuses, types of event and ditto marks."""
+"""The small vocabularies in cells: sexes, marital statuses and types of event."""
 
 import re
 import unicodedata
@@ -17,23 +17,6 @@ EVENT_TYPES = ("birth", "baptism", "marriage", "death", "burial", "census")
 _STATUS_LETTERS = {"m": "married", "u": "single", "w": "widowed", "d": "divorced"}
 # Within a longer remark, a shorter word is too easily something else.
 SHORTEST_WORD = 4
-# Of the words for "the same as above", those that are never anything else.
-DITTO_MARKS = (
-    '"',
-    "''",
-    "”",
-    "„",
-    "〃",
-    '-"-',
-    "do",
-    "do.",
-    "Do.",
-    "-do-",
-    "ditto",
-    "Ditto",
-    "DITTO",
-    "idem",
-)
 
 
 def word_key(word: str) -> str:
@@ -139,25 +122,6 @@ def read_sexes(cells: pl.Series, header: str) -> tuple[pl.Series, pl.Series]:
     return sexes.gather(numbers), unread.gather(numbers).fill_null(False)
 
 
-def filled_down(cells: pl.Series) -> pl.Series:
-    """The cells, with each blank or ditto mark replaced by the value above it."""
-    # "Do" is a surname as well; a clerk's "do" or "Do." is not.
-    marks = [
-        cell for cell in cells.unique().drop_nulls() if word_key(cell) in _meanings("ditto") and cell != "Do"
-    ]
-    return cells.set(cells.is_in(marks).fill_null(False), None).fill_null(strategy="forward")
-
-
-def _ditto_marks(cells: pl.Series) -> list[str]:
-    """The marks that plainly say "the same as above", if the column has any. In lower case Do is a surname."""
-    if not cells.is_in(DITTO_MARKS).any():
-        return []
-    return [mark for mark in DITTO_MARKS if mark != "do" or cells.str.contains(r"[\p{Lu}0-9]").any()]
-
-
-def without_dittos(cells: pl.Series) -> pl.Series:
-    """The cells, with each ditto mark replaced by the last value above it. Blank cells stay blank."""
-    if not (marks := inferred(("ditto", cells.name), _ditto_marks(cells))):
-        return cells
-    is_mark = cells.is_in(marks).fill_null(False)
-    return cells.set(is_mark, None).fill_null(strategy="forward").zip_with(is_mark, cells)
+def is_ditto(cell: str) -> bool:
+    """Whether a cell can mean "the same as above". "Do" is a surname as well; a clerk's "do" or "Do." is not."""
+    return word_key(cell) in _meanings("ditto") and cell != "Do"

@@ -8,8 +8,8 @@ import polars as pl
 from byname.cores import column_by_column
 from byname.errors import BynameError
 from byname.records.assembling import assemble
-from byname.records.cell_words import filled_down, without_dittos
 from byname.records.cells import as_text, cleaned_column, trimmed_column
+from byname.records.dittos import filled_down, with_surnames_above, without_dittos
 from byname.records.entries.mentions import found_in
 from byname.records.entries.relatives import with_people_apart
 from byname.records.fields import ID_CANDIDATES, MAIN_PARTS, Parts, split_field
@@ -70,12 +70,16 @@ def _field_cells(
     filling = {at for column in fill for at in (chosen.get(str(column)) or [locate(column, table, source)])}
     used = sorted({at for positions in chosen.values() for at in positions})
     ids = {at for field in ("id", *ID_CANDIDATES) for at in chosen.get(field, [])}
+    names = {at for field, positions in chosen.items() if split_field(field)[1] == "name" for at in positions}
 
     def read(at: int) -> pl.Series:
         column = as_text(table.frame.to_series(at))
         # A dash says that there is nothing, and so is not filled from above.
         column = filled_down(trimmed_column(column)) if at in filling else column
-        return trimmed_column(column) if at in ids else without_dittos(cleaned_column(column))
+        if at in ids:
+            return trimmed_column(column)
+        column = without_dittos(cleaned_column(column))
+        return with_surnames_above(column) if at in names else column
 
     cells = dict(zip(used, column_by_column(read, used, table.frame.height), strict=True))
     return {field: [cells[at] for at in positions] for field, positions in chosen.items()}

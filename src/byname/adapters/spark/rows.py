@@ -4,7 +4,7 @@ Ids are checked in the whole table. Where only some are blank, those become `row
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,8 +17,8 @@ from byname.adapters.spark.tables import Reader, Table, parts_of
 from byname.arrays import Ids, run_starts
 from byname.errors import BynameError
 from byname.records import Records
-from byname.records.cell_words import DITTO_MARKS
 from byname.records.cells import as_text, cleaned_column, first_known, joined, trimmed_column
+from byname.records.dittos import DITTO_IN_NAME, DITTO_MARKS, with_surnames_above, written_out
 from byname.records.households import MOST_FILLED_BELOW_HEAD, read_relationships
 
 # What is inferred from a column, such as the order of day and month, is inferred from so many rows.
@@ -89,7 +89,9 @@ def _sampled(table: Table, parts: RDD[Rows], size: int) -> tuple[pl.DataFrame, R
     def some(rows: Rows) -> Rows:
         first = np.arange(len(rows.cells)) <= len(rows.cells) * SAMPLE_ROWS // size
         for cells in rows.cells.select(pl.col(pl.String)):
-            first[cells.str.strip_chars().is_in(DITTO_MARKS).arg_true()[:1].to_numpy()] = True
+            bare = cells.str.strip_chars()
+            for is_marked in (bare.is_in(DITTO_MARKS), bare.str.contains(DITTO_IN_NAME)):
+                first[is_marked.arg_true()[:1].to_numpy()] = True
         return rows.take(np.flatnonzero(first | np.isin(rows.keys["row"], faulty)))
 
     while True:
@@ -136,7 +138,8 @@ def _filled_down(parts: ByTask[Rows], reader: Reader) -> RDD[Rows]:
         for header, field in fields.items()
         if field.startswith(("event_", "enumeration_")) and reader.inferences.get((("sparse", header), 1))
     ]
-    headers = [header for header in fields if marks[header] or header in sparse]
+    names = [header for header in fields if reader.inferences.get((("ditto in names", header), 1))]
+    headers = [header for header in fields if marks[header] or header in sparse + names]
     if not headers:
         return parts.values()
 
@@ -151,12 +154,22 @@ def _filled_down(parts: ByTask[Rows], reader: Reader) -> RDD[Rows]:
     def last(rows: Rows) -> pl.DataFrame:
         return pl.DataFrame([written(cells) for cells in _texts(rows.cells, headers)])[-1:]
 
-    lasts = pl.concat(parts.values().map(last).collect())
-    above = lasts.fill_null(strategy="forward").shift()
+    def last_names(rows: Rows) -> pl.DataFrame:
+        return pl.DataFrame([written_out(written(cells)) for cells in _texts(rows.cells, names)])[-1:]
+
+    def above_each_part(last: Callable[[Rows], pl.DataFrame]) -> pl.DataFrame:
+        return pl.concat(parts.values().map(last).collect()).fill_null(strategy="forward").shift()
+
+    above, names_above = above_each_part(last), above_each_part(last_names) if names else pl.DataFrame()
 
     def with_above(number: int, rows: Rows) -> Rows:
         columns = (cells.fill_null(pl.lit(above[number, cells.name], pl.String)) for cells in filled(rows))
-        return rows._replace(cells=rows.cells.with_columns(columns))
+        table = rows.cells.with_columns(columns)
+        whole = (
+            pl.concat([cells[number : number + 1], cleaned_column(table[cells.name])])
+            for cells in names_above
+        )
+        return rows._replace(cells=table.with_columns(with_surnames_above(cells)[1:] for cells in whole))
 
     return parts.map(star(with_above))
 
