@@ -38,7 +38,12 @@ def is_missing(cell: object) -> bool:
 
 
 def _text(cell: object) -> str | None:
-    return None if is_missing(cell) else str(cell)
+    if not isinstance(cell, bytes):
+        return None if is_missing(cell) else str(cell)
+    try:
+        return cell.decode()
+    except UnicodeDecodeError:
+        raise BynameError(f"{cell[:40]!r} is bytes, and not UTF-8. Decode the names first.") from None
 
 
 def column_like(result: pl.Series, data: Any) -> Any:
@@ -50,6 +55,8 @@ def column_like(result: pl.Series, data: Any) -> Any:
             return result.alias(data.name)
         case "pyarrow":
             return result.to_arrow()
+        case "pandas" if not hasattr(data, "name"):
+            return in_pandas(result).array
         case "pandas":
             return in_pandas(result).set_axis(getattr(data, "index", data)).rename(data.name)
         case _:

@@ -115,3 +115,11 @@ def test_keys_are_the_same_when_they_are_remembered_or_forgotten(monkeypatch, re
     for names in (["Johan", "Johan", None], ["Johan", "Mary Ann", "Unknown"], ["Unknown", "Johan", " Wm"]):
         places = ["Finland", None, "Norway"]
         assert keys_of(names, places) == byname.keys(names, "regional", field="given", region=places)
+
+
+def test_several_columns_are_each_answered(frame):
+    both = pl.col("given", "other").byname
+    assert frame.select(both.encode("soundex")).row(0) == ("P200", "M626")
+    assert frame.select(both.keys(field="given")).row(0) == ("MARGARET", "MARGARET")
+    with pytest.raises(byname.BynameError, match="one column of names at a time"):
+        frame.select(both.weight("other", field="given"))

@@ -399,3 +399,31 @@ def test_nothing_listens_beyond_loopback(spark):
                 addresses.add(getattr(address, "ipv4_mapped", None) or address)
     assert addresses
     assert all(address.is_loopback for address in addresses)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"surname": ["Hale", None, *["ditto"] * 6, "Roe", "do."]},
+        {
+            "name": [
+                "John Hale",
+                "Ann do",
+                None,
+                "Eve do",
+                "ditto",
+                'Sue "',
+                "ditto",
+                "Tom Roe",
+                "Jo do",
+                "Al do",
+            ]
+        },
+    ],
+)
+def test_keys_follow_ditto_marks_across_partitions(spark, monkeypatch, table):
+    monkeypatch.setattr("byname.adapters.spark.keys.TASK_RECORDS", 2)
+    rows = spark.sparkContext.parallelize(pl.DataFrame(table).rows(), 4).toDF(list(table))
+    keyed = on_spark.standardize(rows, method="soundex").collect()
+    assert list(map(tuple, keyed)) == byname.standardize(table, method="soundex").rows()
+    assert keyed[6].surname_soundex == "H400"

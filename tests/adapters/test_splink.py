@@ -70,3 +70,12 @@ def test_a_table_without_one_field_has_it_missing():
 def test_no_column_is_overwritten():
     with pytest.raises(byname.BynameError, match='column "given_piece" already'):
         prepare(*prepare(LEFT), columns={"given": "given", "surname": "surname"})
+
+
+def test_a_pandas_frame_keeps_its_own_columns_and_index():
+    frame = pd.DataFrame(LEFT, index=range(10, 16)).assign(
+        year=pd.array([1850, None] * 3, "Int64"), note=[1, "a"] * 3
+    )
+    (prepared,) = prepare(frame)
+    pd.testing.assert_frame_equal(prepared[frame.columns], frame)
+    assert prepared.loc[11, "given_piece"] == "peggy"

@@ -76,3 +76,19 @@ def test_no_names_give_no_keys(method, column):
 def test_a_neighbour_net_points_to_variants(method):
     with pytest.raises(BynameError, match="byname variants"):
         standardize(TABLE, method=method)
+
+
+def test_a_stream_of_arrow_batches_is_a_table():
+    assert pl.DataFrame(standardize(TABLE.to_arrow().to_reader())).equals(standardize(TABLE))
+
+
+@pytest.mark.parametrize(
+    "column", [pd.Series(["Müller".encode()]), pd.array(["Müller"], "string"), pd.Categorical(["Müller"])]
+)
+def test_any_pandas_column_is_keyed_by_its_text(column):
+    assert list(keys(column, "soundex", field="surname")) == ["M460"]
+
+
+def test_bytes_that_are_no_text_are_refused():
+    with pytest.raises(BynameError, match="not UTF-8"):
+        keys(["Müller".encode("latin-1")], "soundex", field="surname")

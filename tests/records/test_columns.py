@@ -361,3 +361,47 @@ def test_a_list_with_two_surnames_needs_no_region():
     assert read({"name": names}).people["surname"][-1] == "Ccoyllo Taipe"
     english = ["John Quincy Adams", "Henry Clay Frick", "Juan Ruiz Soto", "Simona Ccoyllo Taipe"]
     assert read({"name": english}).people["surname"][-1] == "Taipe"
+
+
+def test_a_rare_ditto_is_the_surname():
+    surnames = ["Hale"] * 200 + ["Ditto"]
+    assert read({"surname": surnames}).people["surname"][-1] == "Ditto"
+    assert read({"name": [f"Ann {surname}" for surname in surnames]}).people["surname"][-1] == "Ditto"
+    assert read({"surname": [*surnames, "do."]}).people["surname"].to_list()[-2:] == ["Hale", "Hale"]
+
+
+@pytest.mark.parametrize(
+    "remark", ["illegitimate", "Base born", "unehelich", "k.A.", "o. A.", "never married"]
+)
+def test_a_remark_in_place_of_a_father_is_nobody(remark):
+    records = read({"name": ["Ann Hale", "Eve Roe"], "father": [remark, "K. A. Roe"]})
+    assert records.mentions["role"].to_list() == ["self", "self", "father"]
+
+
+@pytest.mark.parametrize(
+    ("name", "event"),
+    [
+        ("baptisms.csv", "baptism"),
+        ("StMaryBurials1813.csv", "burial"),
+        ("Sterbefälle_1800.csv", "death"),
+        ("baptisms and burials.csv", "event"),
+        ("born_in_kent.csv", "event"),
+    ],
+)
+def test_a_bare_date_is_of_the_event_that_the_file_is_named_for(saved, name, event):
+    path = saved("Date,Name\n3 May 1813,Ann Hale\n", name)
+    records = read(path)
+    assert records.facts["kind"].to_list() == [event]
+    assert bool(records.notes) == (event != "event")
+    assert read(path, values={"event": "other"}).facts["kind"].to_list() == ["event"]
+
+
+def test_a_sheets_name_comes_before_its_workbooks(tmp_path):
+    path = tmp_path / "baptisms.xlsx"
+    pl.DataFrame({"Date": ["3 May 1813"], "Name": ["Ann Hale"]}).write_excel(path, "Burials")
+    assert read(path).facts["kind"].to_list() == ["burial"]
+
+
+def test_twins_in_one_row_are_pointed_out(table):
+    records = table("baptism date,given,surname\n1813,Ann,Hale\n1814,John & Thomas,Hale\n")
+    assert '"John & Thomas" (id 2) is read as one person' in records.notes[0]

@@ -232,3 +232,18 @@ def test_doubt_after_an_age_widens_it():
     ages = parse_age_column(pl.Series(["about 40", "40 años (al parecer)", "como de 40 años", "40"]))
     assert ages.n_unique() == 2
     assert ages.row(0) == ages.row(1) == ages.row(2)
+
+
+@pytest.mark.parametrize(
+    "text", ["not before 1850", "no earlier than 1850", "nicht vor 1850", "pas avant 1850"]
+)
+def test_not_before_is_after(text):
+    assert ends(text) == ("1850-01-01", None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["not after 1850", "no later than 1850", "nicht nach 1850", "1850 or earlier", "not known, before 1850"],
+)
+def test_not_after_is_before(text):
+    assert ends(text) == (None, "1850-12-31")

@@ -139,3 +139,23 @@ def test_an_index_in_order_of_names_keeps_its_districts_apart(table, ties, area)
 def test_a_bare_parish_that_differs_within_households_parts_none(table, ties):
     records = table("household,relationship,name,parish\n1,Head,Bob Lee,Ely\n1,Wife,Sue Lee,Soham\n")
     assert ties(records, "spouse") == {("Bob", "Sue"), ("Sue", "Bob")}
+
+
+@pytest.mark.parametrize(
+    ("above", "wives"),
+    [
+        ("Enoch,Tarrow,Head,M", set()),
+        ("Jane,Roe,Head,F", set()),
+        ("Enoch,Roe,Head,M\n1,Keziah,Roe,Wife,F", {("Enoch", "Keziah"), ("Keziah", "Enoch")}),
+    ],
+)
+def test_a_lodgers_wife_and_child_are_not_the_heads(table, ties, above, wives):
+    lodgers = "1,Tom,Roe,Lodger,M\n1,Ann,Roe,Wife,F\n1,Sue,Roe,Daughter,F\n"
+    records = table(f"household,given,surname,relationship,sex\n1,{above}\n{lodgers}")
+    assert ties(records, "spouse") == wives
+    assert ties(records, "child") == set()
+
+
+def test_a_wife_who_is_listed_after_the_men_is_the_heads(table, ties):
+    lines = "1,Enoch,Tarrow,Head\n1,Amos,Tarrow,Son\n1,Tom,Roe,Servant\n1,Keziah,Tarrow,Wife\n"
+    assert ("Enoch", "Keziah") in ties(table(f"household,given,surname,relationship\n{lines}"), "spouse")

@@ -329,3 +329,14 @@ def test_a_workbook_is_searched_and_reconstituted_in_all_its_sheets(tmp_path):
     assert "Burials!2" in CliRunner().invoke(cli, ["search", "Zoe Tarrow", str(path)]).stdout
     people = byname.reconstitute([path]).filter(role="self")["person_id"]
     assert people[0] == people[1] != people[2]
+
+
+def test_a_named_pandas_index_is_a_column():
+    frame = pd.DataFrame({"id": ["a7", "b8"], "name": ["Ann Hale", "Eve Roe"]})
+    assert read(frame.set_index("id")).people["id"].to_list() == ["a7", "b8"]
+
+
+def test_a_second_sheet_option_does_not_replace_the_first(run, tmp_path):
+    pl.DataFrame({"name": ["Ann Hale"]}).write_excel(path := tmp_path / "book.xlsx", "South")
+    result = run("link", path, path, "--sheet", "North", "--sheet", "South", ok=False)
+    assert "--sheet is given twice" in result.stderr

@@ -132,3 +132,14 @@ def test_a_source_that_is_read_in_batches_gives_the_same_index(examples, monkeyp
     assert cut.people(everyone).equals(whole.people(everyone))
     queries = byname.Records.concat(sources).with_roles("all")
     assert cut.search(queries).equals(whole.search(queries))
+
+
+def test_files_of_one_name_in_two_folders_stay_two_sources(run, tmp_path, monkeypatch):
+    index = tmp_path / "all.byname"
+    for parish, add in (("north", ()), ("south", ("--add",))):
+        (tmp_path / parish).mkdir()
+        monkeypatch.chdir(tmp_path / parish)
+        (tmp_path / parish / "people.csv").write_text("name\nAnn Hale\n")
+        run("index", *add, "people.csv", "-o", index)
+    sources = {row["source"] for row in run("search", "Ann Hale", index).rows}
+    assert sources == {"people.csv", str(tmp_path / "south" / "people.csv")}

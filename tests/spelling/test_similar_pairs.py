@@ -34,7 +34,7 @@ def brute_force(left, right=None, *, max_edits=None, min_similarity=None, measur
     if max_edits is not None:
         return [(a, b, edits) for a, b in pairs if (edits := Levenshtein.distance(a, b)) <= max_edits]
     similarity = Levenshtein.normalized_similarity if measure else JaroWinkler.similarity
-    return [(a, b, score) for a, b in pairs if (score := similarity(a, b)) >= min_similarity]
+    return [(a, b, score) for a, b in pairs if (score := similarity(a, b)) >= min_similarity - 1e-9]
 
 
 def misspelled_names(seed):
@@ -114,3 +114,8 @@ def test_pandas_gets_a_pandas_frame():
 def test_a_bad_request_says_what_to_do(options, message):
     with pytest.raises(BynameError, match=message):
         similar_pairs(["lee"], **options)
+
+
+def test_a_pair_exactly_at_the_limit_is_kept():
+    # In floating point, 1 - 4 / 5 is less than 0.2.
+    assert len(similar_pairs(["smith", "speak"], min_similarity=0.2, measure="levenshtein")) == 1

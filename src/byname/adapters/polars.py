@@ -12,6 +12,7 @@ from byname import catalog
 from byname.columns import as_series
 from byname.cores import on_this_thread
 from byname.distinct import numbered
+from byname.errors import BynameError
 from byname.evidence.compare import compare
 from byname.nets.pieces import TOP, variants
 from byname.nets.standardize import keys
@@ -85,7 +86,11 @@ class Names:
     ) -> pl.Expr:
         """The keys of each cell's pieces, joined by a space. The column `place` gives a row its own region."""
         work = partial(placed_keys, method=method, field=field, region=region)
-        return _batches(work, pl.String(), self._names, pl.lit(None, pl.String) if place is None else place)
+        if place is None:
+            return _batches(
+                lambda names: work(names, pl.Series([None], dtype=pl.String)), pl.String(), self._names
+            )
+        return _batches(work, pl.String(), self._names, place)
 
     def variants(self, *, field: str, region: str | None = None, top: int = TOP) -> pl.Expr:
         """A list of each name's variants, the commonest first. See `byname.variants`."""
@@ -121,7 +126,10 @@ def _batches(
     rows = pl.struct(names, *(column.alias(f"byname {at}") for at, column in enumerate(columns)))
 
     def on_batch(batch: pl.Series) -> pl.Series:
+        parts = batch.struct.unnest().get_columns() if others else [batch]
+        if len(parts) > 1 + len(others):
+            raise BynameError("With a second column, give one column of names at a time.")
         with on_this_thread():
-            return work(*batch.struct.unnest())
+            return work(*parts)
 
-    return rows.map_batches(on_batch, dtype, is_elementwise=True)
+    return (rows if others else names).map_batches(on_batch, dtype, is_elementwise=True)

@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from byname.catalog.shipped import check_field
-from byname.columns import frame_like
+from byname.columns import frame_like, in_pandas, library_of
 from byname.errors import BynameError
 from byname.files import PathLike
 from byname.nets.model import FIELDS
@@ -87,7 +87,16 @@ def prepare(*tables: Any, model: PathLike | None = None, **reading: Any) -> list
             frame.with_columns(own).join(columns, on=own.name, how="left", maintain_order="left")
             for frame, own in zip(frames, pieces, strict=True)
         ]
-    return [frame_like(frame, table) for frame, table in zip(frames, tables, strict=True)]
+    return [_in_kind(*each) for each in zip(frames, tables, files, strict=True)]
+
+
+def _in_kind(prepared: pl.DataFrame, table: Any, records: Records) -> Any:
+    """A pandas frame keeps its own columns and index, so that no value passes through another library's types."""
+    if library_of(table) != "pandas" or not hasattr(table, "columns"):
+        return frame_like(prepared, table)
+    rows = table.iloc[records.mentions["entry"].gather(records.chosen).to_numpy()]
+    added = prepared.drop(records.table.columns)
+    return rows.assign(**{column.name: in_pandas(column).array for column in added})
 
 
 def comparison(field: str) -> dict[str, Any]:

@@ -54,6 +54,12 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
                 if not any(_is_named(file, found[1]) for file in files):
                     raise BynameError(f"--{option} {found[0]}: {found[1]} is not read here. Check its name.")
 
+        if len({text for text in typed["sheet"] if not _FOR_ONE_FILE.fullmatch(text)}) > 1:
+            raise BynameError(
+                "--sheet is given twice. Say which file each is for, as in --sheet a.xlsx:North. "
+                "To link two sheets of one workbook, give a copy of it as the second file."
+            )
+
         def read_file(path: Path) -> Records:
             chosen = {option: list(applying(texts, Path(path))) for option, texts in typed.items()}
             records = _read(path, chosen, among_several=len(files) > 1, every_sheet=every_sheet)

@@ -163,6 +163,8 @@ def _as_table(data: Any) -> Any:
         is_table = isinstance(data, Records | Path | dict | pl.LazyFrame) or hasattr(data, "columns")
     if is_table:
         return data
+    if library_of(data) == "pyarrow" and hasattr(data, "read_all"):
+        return data.read_all()
     if library_of(data) == "pandas" and hasattr(data, "to_frame"):
         return data.to_frame(name="name")
     return frame_like(as_series(data).to_frame("name"), data)

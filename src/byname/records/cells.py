@@ -11,7 +11,8 @@ FEW_ROWS = 30
 _SPACES = "\0 \t\r\n\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
 # In any language of the program: #N/A, #DIV/0!, #NAME?, #WERT!, #¡REF!
 _ERROR = r"^#[¡¿]?\p{Lu}[\p{Lu}/0.]+[!?]?$"
-_BLANK = r"^(?:[/?\-–— ]+|[nN]/[aA])$"
+# The German k.A. and o.A. begin with a small letter, which tells them from initials.
+_BLANK = r"^(?:[/?\-–— ]+|[nN]/[aA]|[ko]\. ?A\.?)$"
 # What is left of a page from which a table was copied. "<unknown>" is a transcriber's.
 _TAG = r"""(?i)</?(?:a|b|i|u|p|em|img|div|span|font|sup|sub|small|strong|td|abbr)\b(?:"[^"]*"|[^<>"])*>"""
 _LINE_BREAK = r"(?i)\s*<br\s*/?>\s*"
@@ -69,6 +70,7 @@ def cleaned_column(cells: pl.Series) -> pl.Series:
     is_clean = _is_within(first, "@", "~") | _is_within(first, "0", "9")
     is_clean &= _is_within(last, "!", "~") & (last != ord(">"))
     is_clean &= ((first != ord("n")) & (first != ord("N"))) | (cells.str.len_bytes() != len("n/a"))
+    is_clean &= (first < ord("a")) | (last > ord("A"))
     return _mended(cells, is_clean, _cleaned())
 
 

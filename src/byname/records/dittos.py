@@ -11,6 +11,8 @@ from byname.records.inference import inferred
 _SIGNS = ('"', "''", "”", "„", "〃", '-"-')
 _WORDS = ("do.", "Do.", "-do-", "ditto", "Ditto", "DITTO", "idem")
 DITTO_MARKS = (*_SIGNS, *_WORDS, "do")
+# Ditto is a surname too, which far fewer than this part of any population bear.
+LEAST_MARKED = 0.01
 
 _MARK = "|".join(map(pl.escape_regex, (*_SIGNS, *_WORDS)))
 # A second quotation mark would make the first one a nickname's.
@@ -27,16 +29,23 @@ def filled_down(cells: pl.Series) -> pl.Series:
     return cells.set(cells.is_in(marks).fill_null(False), None).fill_null(strategy="forward")
 
 
-def _ditto_marks(cells: pl.Series) -> list[str]:
+def _is_surname_ditto(cells: pl.Series, is_marked: pl.Series) -> bool:
+    """Whether all that looks like a mark is the word Ditto, and too seldom for a clerk's habit."""
+    marked = cells.filter(is_marked)
+    return len(marked) < LEAST_MARKED * len(cells) and marked.str.contains("Ditto|DITTO").all()
+
+
+def _ditto_marks(cells: pl.Series, are_surnames: bool) -> list[str]:
     """The marks that plainly say "the same as above", if the column has any. In lower case Do is a surname."""
-    if not cells.is_in(DITTO_MARKS).any():
+    is_marked = cells.is_in(DITTO_MARKS)
+    if not is_marked.any() or (are_surnames and _is_surname_ditto(cells, is_marked)):
         return []
     return [mark for mark in DITTO_MARKS if mark != "do" or cells.str.contains(r"[\p{Lu}0-9]").any()]
 
 
-def without_dittos(cells: pl.Series) -> pl.Series:
+def without_dittos(cells: pl.Series, *, are_surnames: bool) -> pl.Series:
     """The cells, with each ditto mark replaced by the last value above it. Blank cells stay blank."""
-    if not (marks := inferred(("ditto", cells.name), _ditto_marks(cells))):
+    if not (marks := inferred(("ditto", cells.name), _ditto_marks(cells, are_surnames))):
         return cells
     is_mark = cells.is_in(marks).fill_null(False)
     return cells.set(is_mark, None).fill_null(strategy="forward").zip_with(is_mark, cells)
@@ -49,7 +58,10 @@ def written_out(names: pl.Series) -> pl.Series:
 
 def with_surnames_above(names: pl.Series) -> pl.Series:
     """Whole names, where a mark before or behind a name stands for the surname above: John Hale, Mary do."""
-    if not inferred(("ditto in names", names.name), names.str.contains(DITTO_IN_NAME).any()):
+    is_marked = names.str.contains(DITTO_IN_NAME)
+    if not inferred(
+        ("ditto in names", names.name), is_marked.any() and not _is_surname_ditto(names, is_marked)
+    ):
         return names
     above = written_out(names)
     parsed = parse_distinct(above, field=None, regions=None)

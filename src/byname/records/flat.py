@@ -17,7 +17,7 @@ from byname.records.identifiers import table_ids
 from byname.records.layout import Table, counted
 from byname.records.mapping import Choice, Column, choose, field_meant, locate, named_roles
 from byname.records.model import Records
-from byname.records.owners import hinted_event
+from byname.records.owners import hinted_events
 
 
 def table_records(
@@ -38,7 +38,7 @@ def table_records(
         fields[field] = [first.fill_null(str(value).strip()), *others]
 
     ids = table_ids(table, fields, chosen, source, may_guess="id" not in asked)
-    hint = hinted_event(table.headers, named_roles(chosen))
+    hints = hinted_events(table, named_roles(chosen), source)
     parts: dict[str, Parts] = {}
     for field, cells in fields.items():
         role, part = split_field(field)
@@ -47,7 +47,7 @@ def table_records(
         parts = with_people_apart(parts)
         ordered = dict.fromkeys([*named_roles(chosen), *parts])
         roles = [role for role in ordered if parts.get(role, {}).keys() & set(MAIN_PARTS)]
-        records = assemble(found_in(parts, roles, ids, hint, source, notes), source, table.frame, notes)
+        records = assemble(found_in(parts, roles, ids, hints, source, notes), source, table.frame, notes)
     except BynameError as error:
         raise BynameError(f"{source}: {error}") from None
     named = records.mentions["entry"].filter(
@@ -70,7 +70,7 @@ def _field_cells(
     filling = {at for column in fill for at in (chosen.get(str(column)) or [locate(column, table, source)])}
     used = sorted({at for positions in chosen.values() for at in positions})
     ids = {at for field in ("id", *ID_CANDIDATES) for at in chosen.get(field, [])}
-    names = {at for field, positions in chosen.items() if split_field(field)[1] == "name" for at in positions}
+    parts = {at: split_field(field)[1] for field, positions in chosen.items() for at in positions}
 
     def read(at: int) -> pl.Series:
         column = as_text(table.frame.to_series(at))
@@ -78,8 +78,8 @@ def _field_cells(
         column = filled_down(trimmed_column(column)) if at in filling else column
         if at in ids:
             return trimmed_column(column)
-        column = without_dittos(cleaned_column(column))
-        return with_surnames_above(column) if at in names else column
+        column = without_dittos(cleaned_column(column), are_surnames=parts[at].endswith("surname"))
+        return with_surnames_above(column) if parts[at] == "name" else column
 
     cells = dict(zip(used, column_by_column(read, used, table.frame.height), strict=True))
     return {field: [cells[at] for at in positions] for field, positions in chosen.items()}

@@ -16,6 +16,7 @@ from byname.records.fields import Parts
 from byname.records.headers import understand
 from byname.records.layout import unique_names
 from byname.records.model import Records
+from byname.records.owners import Hints
 from byname.records.roles import SELF
 
 # Gramps translates the headers, so the blocks are known by their widths and the columns by their places.
@@ -104,7 +105,7 @@ def gramps_records(blocks: list[list[list[str]]], source: str) -> Records:
     parts: Parts = {
         part: [cells.replace(titles) if "place" in part else cells] for part, cells in fields.items()
     }
-    found = found_in({SELF: parts}, [SELF], references.str.strip_chars("[]"), None, source, notes)
+    found = found_in({SELF: parts}, [SELF], references.str.strip_chars("[]"), Hints(), source, notes)
 
     def numbered(people: pl.Series) -> pl.Series:
         return people.replace_strict(references, range(len(references)), default=None, return_dtype=pl.UInt32)

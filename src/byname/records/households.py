@@ -181,16 +181,41 @@ def households_from_heads(relationships: pl.DataFrame) -> pl.Series | None:
     return is_head.cum_sum().replace(0, None).cast(pl.String) if is_head.any() else None
 
 
-def household_ties(relationships: pl.DataFrame, households: pl.Series) -> pl.DataFrame:
+def _of_another_couple() -> pl.Expr:
+    """The lines of a "Wife" who is a lodger's or a son's, and of the children below her."""
+    is_head, tie = pl.col("relationship").eq_missing("head"), pl.col("tie")
+    is_spouse, surname = tie.eq_missing("spouse"), pl.col("surname")
+
+    def of_head(column: str) -> pl.Expr:
+        return pl.col(column).filter(is_head).first()
+
+    follows_another = ~(is_head | is_spouse).shift(fill_value=True) & pl.col("sex").ne_missing(
+        pl.col("sex").shift()
+    )
+    is_second = is_spouse.cum_sum() > 1
+    has_his_name = (surname == surname.shift()) & (surname != of_head("surname"))
+    has_heads_sex = pl.col("sex") == of_head("sex")
+    is_his = is_spouse & follows_another & (is_second | has_his_name | has_heads_sex)
+    return (is_his.fill_null(False).cum_max() & tie.is_in(["spouse", "child"])).over("home")
+
+
+def household_ties(
+    relationships: pl.DataFrame, households: pl.Series, sexes: pl.Series, surnames: pl.Series
+) -> pl.DataFrame:
     """The ties of the lines of each household, from child to parent and once for each couple."""
     is_head, tie = (pl.col("relationship") == "head").fill_null(False), pl.col("tie")
-    lines = relationships.with_columns(household=households).with_row_index("mention").drop_nulls("household")
+    lines = relationships.with_columns(household=households, sex=sexes, surname=surnames.str.to_lowercase())
+    lines = lines.with_row_index("mention").drop_nulls("household")
     # Two heads in one house each lead the lines below them, if the house's lines stand together.
     keys = ["household", "family"]
     is_together = pl.col("mention").max() - pl.col("mention").min() + 1 == pl.len()
     lines = lines.with_columns(together=is_together.over("household"))
     under = pl.when("together").then(is_head.cum_sum().over(keys).clip(1)).otherwise(0)
     lines = lines.with_columns(under=under).with_columns(home=pl.struct(*keys, "under").rank("dense"))
+    # Only a spouse who does not stand below the head can be another's.
+    homes = lines.filter(tie == "spouse", ~is_head.shift(fill_value=True))["home"]
+    others = lines.filter(pl.col("home").is_in(homes.implode())).filter(_of_another_couple())["mention"]
+    lines = lines.with_columns(tie=pl.when(~pl.col("mention").is_in(others.implode())).then(tie))
 
     def only(test: pl.Expr) -> pl.Expr:
         return pl.when(test.sum().over("home") == 1).then(pl.when(test).then("mention").max().over("home"))

@@ -42,12 +42,14 @@ class Table:
     """A table's rows. `headers` are as typed, and "" where there is none; the frame's names are unique.
 
     `fields` gives the meaning of each header of a format that fixes them, and "" for one that is not read.
+    `sheet` is its name in a workbook.
     """
 
     frame: pl.DataFrame
     headers: list[str]
     notes: list[str] = field(default_factory=list)
     fields: dict[str, str] = field(default_factory=dict)
+    sheet: str = ""
 
 
 class Top(NamedTuple):

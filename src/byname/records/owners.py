@@ -1,12 +1,16 @@
 """Whose each column is, where its header alone does not say, and what its cells show it to hold."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import NamedTuple
 
 import polars as pl
 
-from byname.records.cell_words import read_event_types, read_statuses, sexes_of_statuses
+from byname.data import rows
+from byname.records.cell_words import read_event_types, read_statuses, sexes_of_statuses, word_key
 from byname.records.cells import as_text
 from byname.records.entries.relatives import first_words_sexes
 from byname.records.fields import ENTRY_PARTS, ID_CANDIDATES, MAIN_PARTS, NAME_PARTS, split_field
@@ -57,7 +61,28 @@ def column_meanings(table: Table, asked: dict[str, list[int]]) -> dict[int, Head
     return _by_position(meanings, told, table.headers)
 
 
-def hinted_event(headers: list[str], roles: list[str]) -> str | None:
+class Hints(NamedTuple):
+    """The event that a table's `roles` point to, and the one that it has in its `title`."""
+
+    roles: str | None = None
+    title: str | None = None
+
+
+def hinted_events(table: Table, roles: list[str], source: str) -> Hints:
+    titled = (_event_in_title(title) for title in (table.sheet, PurePath(source).name))
+    return Hints(_event_of_roles(table.headers, roles), next(filter(None, titled), None))
+
+
+def _event_in_title(title: str) -> str | None:
+    """The one kind of register that a name such as "Yielden_Burials1813.csv" tells of."""
+    words = set(re.findall(r"[^\W\d_]+", word_key(re.sub(r"[. _]|(?<=[a-z])(?=[A-Z])", "-", title))))
+    events = [
+        event for event, names in rows("records/registers.tsv") if words & set(map(word_key, names.split()))
+    ]
+    return events[0] if len(events) == 1 else None
+
+
+def _event_of_roles(headers: list[str], roles: list[str]) -> str | None:
     """The event that the roles point to: a groom to a marriage, "Deceased" to a death, godparents to a baptism."""
     meanings = [found for found in map(understand, headers) if found]
     principals = principals_among(roles)

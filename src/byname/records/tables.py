@@ -117,8 +117,11 @@ def frame_table(data: Any, source: str) -> Table:
     if isinstance(data, pl.LazyFrame):
         data = data.collect()
     if library_of(data) == "pandas" and hasattr(data, "columns"):
-        headers = [str(header) for header in data.columns]
-        named = zip(unique_names(headers), data.items(), strict=True)
+        # An index that has a name is a column like the others, and most often the id.
+        levels = [name for name in data.index.names if name is not None and name not in data.columns]
+        columns = [*data.items(), *((name, data.index.get_level_values(name).to_series()) for name in levels)]
+        headers = [str(header) for header, _ in columns]
+        named = zip(unique_names(headers), columns, strict=True)
         return Table(pl.DataFrame({name: _from_pandas(column) for name, (_, column) in named}), headers)
     is_rows = isinstance(data, list) and all(isinstance(row, dict) for row in data)
     is_arrow = hasattr(data, "__arrow_c_stream__") and not hasattr(data, "dtype")

@@ -87,9 +87,8 @@ class Index:
         parts: list[Fresh | Indexed] = []
         for source in each_source(sources):
             for part in _parts_of(source, len(parts) + 1):
-                parts = [earlier for earlier in parts if not earlier.source.is_same_file(part.source)] + [
-                    part
-                ]
+                parts = [earlier for earlier in parts if not earlier.source.is_same_file(part.source)]
+                parts.append(part._replace(source=part.source.told_from([one.source for one in parts])))
         if not parts:
             raise BynameError("There are no records to search. Give a file that holds some.")
         return cls(Contents.of(parts, model))

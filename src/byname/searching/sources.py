@@ -30,6 +30,11 @@ class Source(NamedTuple):
     def is_same_file(self, other: "Source") -> bool:
         return self.path == other.path if self.path and other.path else self.name == other.name
 
+    def told_from(self, others: list["Source"]) -> "Source":
+        """Called by its whole path, if a file in another folder has its name."""
+        is_taken = any(other.name == self.name for other in others)
+        return self._replace(name=self.path) if is_taken and self.path else self
+
     def change(self, folder: Path) -> str | None:
         """What has become of the file, if anything. It may have moved along with its index, now in `folder`."""
         if self.path is None:

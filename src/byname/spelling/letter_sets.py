@@ -19,6 +19,7 @@ from byname.spelling.measures import (
     LEVENSHTEIN,
     LONGEST_PREFIX,
     PREFIX_WEIGHT,
+    SLACK,
     UNSCORED,
     WORD,
     Found,
@@ -37,8 +38,6 @@ SET_BITS = 62
 REPEATS = 3
 # Cells are told apart by one bit for each doubling of a block beyond this many names.
 NAMES_A_SPLIT = 256
-# Bounds lean this far towards the candidate, so that rounding never loses a pair.
-SLACK = 1e-9
 
 
 def pairs(join: Join) -> Iterator[Found]:

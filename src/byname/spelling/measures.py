@@ -22,6 +22,8 @@ WORD = 62
 UNSCORED = -1.0
 # Winkler's constants: a tenth of the remainder for each of four first letters shared, above a Jaro of 0.7.
 PREFIX_WEIGHT, LONGEST_PREFIX, BOOST_ABOVE = 0.1, 4, 0.7
+# Limits lean this far towards the candidate, so that rounding never loses a pair.
+SLACK = 1e-9
 # Rows that a thread takes at a time, and the pairs that it holds before handing them over.
 ROWS_A_TASK, PAIRS_A_BUFFER = 4096, 1 << 18
 # A distance of so few bits is sorted along with its pair.
@@ -79,7 +81,7 @@ def scorer(join: Join) -> Any:
 
 
 def accepted(score: Any, measure: int, limit: float) -> Any:
-    return score <= limit if measure == EDITS else score >= limit
+    return score <= limit if measure == EDITS else score >= limit - SLACK
 
 
 def collect(join: Join, probe: Callable[[int, int, Array, Array], tuple[int, int]]) -> Iterator[Found]:

@@ -79,6 +79,9 @@ class Reader(NamedTuple):
             found = records.read(sample, **table.reading, roles=table.roles)
         return cls(table.reading, inferences, found.columns, catalog_to_send()), found
 
+    def has_dittos(self, header: str) -> bool:
+        return any(self.inferences.get(((kind, header), 1)) for kind in ("ditto", "ditto in names"))
+
     @contextmanager
     def as_the_sample(self) -> Iterator[None]:
         # A copy, as one part must not decide for the next what the sample has left open.

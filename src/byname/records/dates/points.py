@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise, product
 from typing import Literal
 
 from byname.records.dates.calendars import CALENDARS, days_of
@@ -17,6 +18,9 @@ ROMAN = {numeral: value for value, numeral in enumerate(NUMERALS, 1)}
 OLD_STYLE_UNTIL = 1900
 # Until Britain's year began in January, the Quakers' first month was March.
 QUAKER_MARCH_UNTIL = 1751
+
+# The meanings of two words in a row. "No" alone says that a date is missing.
+_NEGATIONS = set(product(("not", "missing"), ("before", "after", "to")))
 
 
 def is_year(token: str) -> bool:
@@ -41,6 +45,7 @@ class Point:
     months: list[int] = field(default_factory=list)
     numbers: list[int] = field(default_factory=list)
     marks: set[str] = field(default_factory=set)
+    negated: bool = False  # "not before", "no later than"
 
     @classmethod
     def of(cls, tokens: list[str]) -> "Point":
@@ -63,6 +68,7 @@ class Point:
                 point.marks.add(meanings()[token])
             elif len(token) >= SHORTEST_MONTH and point.year is None and len(point.numbers) == 1:
                 point.marks.add("unread month")
+        point.negated = any(pair in _NEGATIONS for pair in pairwise(map(meanings().get, tokens)))
         point.calendar = next((name for name in reversed(CALENDARS) if name in point.marks), "gregorian")
         if point.calendar == "french":
             point.numbers += numerals

@@ -186,10 +186,9 @@ def _qualified(point: Point, span: Span) -> DateRange:
     """One date, widened or opened by the words around it. "Before 1850" allows 1850, as in GEDCOM 7."""
     start, end = span
     year = year_of(end if point.dual else (start + end) // 2)
-    if point.marks & {"before", "to"}:
-        return DateRange(None, end, year)
-    if point.marks & {"after", "from"}:
-        return DateRange(start, None, year)
+    ends, begins = (bool(point.marks & words) for words in ({"before", "to"}, {"after", "from"}))
+    if ends or begins:
+        return DateRange(None, end, year) if ends != point.negated else DateRange(start, None, year)
     margin = max((MARGINS[mark] for mark in point.marks & MARGINS.keys()), default=None)
     if margin and point.is_whole_year:
         years = (year_of(start) - margin.years, year_of(end) + margin.years)

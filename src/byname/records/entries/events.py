@@ -13,6 +13,7 @@ from byname.records.dates.ages import are_ages
 from byname.records.facts import first_dated, read_dates, read_places
 from byname.records.fields import DATE_PARTS, PLACE_PARTS, TABLE_EVENTS, Parts
 from byname.records.inference import inferred
+from byname.records.owners import Hints
 
 # The events that a register is kept of. Of two that are as often dated, an entry records the later.
 REGISTERS = ("burial", "death", "marriage", "baptism")
@@ -34,12 +35,14 @@ class Event(NamedTuple):
         )
 
 
-def entry_events(parts: Parts, roles: list[str], hint: str | None) -> pl.Series | str | None:
-    """What the entries record: for each row if a column says, and None for a plain list of people.
-
-    `hint` is the event that the roles point to, as godparents do to a baptism.
-    """
-    event = inferred("event", _table_event(parts, roles, hint))
+def entry_events(
+    parts: Parts, roles: list[str], hints: Hints, source: str, notes: list[str]
+) -> pl.Series | str | None:
+    """What the entries record: for each row if a column says, and None for a plain list of people."""
+    event = inferred("event", _table_event(parts, roles, hints.roles))
+    if event == "event" and hints.title and "event" not in parts:
+        event = hints.title
+        notes.append(f"{source}: going by its name, each row is a {event}. If not, add --set event=other.")
     if "event" not in parts:
         return event
     return read_event_types(first_known(parts["event"])).fill_null(pl.lit(event, pl.String))

@@ -27,18 +27,22 @@ from byname.records.households import (
     with_household_cells,
 )
 from byname.records.inference import inferred
+from byname.records.layout import counted
+from byname.records.owners import Hints
 from byname.records.roles import SELF, principals_among
 from byname.records.rows import first_places
 from byname.records.schemas import FACTS
 
+_TWO_CHILDREN = r"^\w+\.? (?:&|and|und|et|och|og) \p{Lu}"
+
 
 def found_in(
-    parts: dict[str, Parts], roles: list[str], ids: pl.Series, hint: str | None, source: str, notes: list[str]
+    parts: dict[str, Parts], roles: list[str], ids: pl.Series, hints: Hints, source: str, notes: list[str]
 ) -> Found:
     """Everyone in the `roles`, whose columns are `parts`. Those of self are the entry's too."""
     principals = principals_among(roles)
     shared = with_ages_apart(parts.get(SELF, {}))
-    kinds = entry_events(shared, roles, hint)
+    kinds = entry_events(shared, roles, hints, source, notes)
     register = kinds if isinstance(kinds, str) else None
     if register == "census" and "relationship" in shared:
         shared = with_household_cells(shared)
@@ -48,6 +52,8 @@ def found_in(
     parts = {**parts, SELF: shared}
     if register in ("birth", "baptism"):
         parts = _with_parents_share(parts, roles)
+    if register in ("birth", "baptism", "burial", "death"):
+        _note_twins(shared, ids, source, notes)
     people = people_by_role(parts, events, roles, principals, len(ids), source, notes)
 
     entries = pl.DataFrame({"id": ids}).with_columns(event=pl.lit(kinds, pl.String))
@@ -82,6 +88,15 @@ def found_in(
     )
     pieces = pl.concat([own.names.pieces for own in people.values()])
     return Found(entries, mentions, pieces, pl.concat(facts), both_ways(pl.concat(ties), mentions["sex"]))
+
+
+def _note_twins(parts: Parts, ids: pl.Series, source: str, notes: list[str]) -> None:
+    for cells in parts.get("given") or parts.get("name", []):
+        if len(rows := cells.str.contains(_TWO_CHILDREN).arg_true()):
+            notes.append(
+                f'{source}: "{cells[rows[0]][:60]}" (id {ids[rows[0]]}) is read as one person. If they are twins, '
+                f"give each a row. Such names stand in {counted(len(rows), 'row')}."
+            )
 
 
 def _households(shared: Parts, census: Event) -> pl.Series:
@@ -129,7 +144,7 @@ def _add_households(
     elif is_census:
         households = households_from_heads(relationships)
     if households is not None:
-        ties.append(household_ties(relationships, households))
+        ties.append(household_ties(relationships, households, sexes, lines.names.cells["surname"]))
         couples = ties[-1].filter(relation="spouse")
         partners = first_places(couples["other"], len(sexes), couples["mention"])
         sexes = first_known([sexes, opposite_sexes(sexes).gather(partners)])

@@ -6,6 +6,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -122,7 +123,7 @@ def _sheet_table(book: _Book, name: str, wanted: Wanted, source: str) -> Table:
         table.notes.append(
             f"{source}: skipped stray cells far right of the table, in {counted(strays, 'row')}."
         )
-    return table
+    return replace(table, sheet=name)
 
 
 def _before_gap(rows: list[list[str]]) -> int:
