@@ -1,6 +1,7 @@
 """Small inputs in which a rare name tempts, and the rest of the record forbids. The answers are model-labelled."""
 
 import shlex
+from itertools import cycle, product
 from pathlib import Path
 
 import pytest
@@ -105,3 +106,47 @@ def test_a_rare_name_a_generation_later_is_a_descendants(table, year):
         )
 
     assert linked(1802) and not linked(year)
+
+
+@pytest.mark.parametrize(
+    ("born", "died", "later", "is_one"),
+    [
+        ("1790", "1791", "1792", False),
+        ("1790", "1790", "1791", False),
+        ("2 Jun 1790", "1 Feb 1791", "1792", False),
+        ("1790", "1791", "3 May 1792", False),
+        ("1790", "1791", "1791", True),
+        ("1790", "1791", "abt 1792", True),
+        ("1790", "1850", "1792", True),
+        ("1792", "1791", "1792", True),
+    ],
+)
+def test_a_child_born_after_a_namesake_died_is_another(table, born, died, later, is_one):
+    header, name = "id,name,birth_date,death_date", "Hezekiah Whitford"
+    links = byname.link(table(header, f"a,{name},{born},{died}"), table(header, f"x,{name},{later},"))
+    assert links.height == is_one
+
+
+SURNAMES = [
+    "".join(parts)
+    for parts in product(
+        ["Ash", "Brad", "Cold", "Whit", "Stan"], ["ford", "ley", "well", "ton", "by", "wood"]
+    )
+]
+NAMES = [
+    f"{given} {surname}"
+    for given, surname in zip(cycle(["Ann", "John", "Lydia", "Enoch", "Jacob", "Mary", "Peter"]), SURNAMES)
+]
+
+
+def test_an_entry_made_twice_in_a_dated_list_is_found_by_its_day(table):
+    rows = [f"{at},{name},{at % 28 + 1} May 1772" for at, name in enumerate(NAMES)]
+    clusters = byname.dedupe(table("id,name,date", *rows, *(f"x{row}" for row in rows[:3])))
+    assert clusters.filter(cluster_size=2)["id"].to_list() == ["0", "1", "2", "x0", "x1", "x2"]
+
+
+def test_a_list_of_one_day_gains_nothing_from_it(table):
+    rows = [f"{at},{name},3 May 1772" for at, name in enumerate([NAMES[0], *NAMES])]
+    terms = byname.find_duplicates(table("id,name,date", *rows)).explain("0", "1")
+    assert terms.filter(comparison="date of the entry")["weight"].item() < 0.5
+    assert terms.filter(comparison="age at the time")["weight"].item() == pytest.approx(0, abs=0.1)

@@ -41,8 +41,8 @@ HUSBAND_OLDER, SIBLING_OLDER = Age(3, 8, -45, 65), Age(0, 9, -55, 55)
 BEFORE_BIRTH, BEFORE_THE_RITE = 0.85, 0.3
 # A will is proved, or a pension claimed, within this many years of a death.
 AFTER_DEATH = 1.0
-# A stated birth may be out by this many years where it is not a day, and by this part of an age.
-YEAR_SLIP, AGE_SLIP = 2.0, 0.2
+# A stated birth may be out by this many years where it is a day, and where it is not, and by this part of an age.
+DAY_SLIP, YEAR_SLIP, AGE_SLIP = 0.1, 2.0, 0.2
 # Ties are followed this far: from a bride to her mother, and on to that one's husband.
 STEPS = 3
 
@@ -288,7 +288,7 @@ def lifetimes(view: View) -> tuple[Lifetimes, Dates]:
     """For all mentions; and the stated births, each widened by the slip that it may have."""
     lives, stated = Lifetimes.unknown(len(view.sexes)), stated_births(view)
     births, aged = Dates.of(stated), stated["tag"].to_numpy() == AGED
-    slip = np.where(births.are_days() & ~aged, 0.1, YEAR_SLIP)
+    slip = np.where(births.are_days() & ~aged, DAY_SLIP, YEAR_SLIP)
     if aged.any():
         ages = view.records.mentions["year"].fill_null(0).to_numpy().take(births.mention) - births.end
         slip += aged * AGE_SLIP * np.clip(ages, 0, 100)

@@ -33,12 +33,12 @@ AGE = Comparison(
     {SIBLING: 0.8, TWIN: 1.0, FELLOW_SPOUSE: 0.7},
     fixed=True,
 )
-_NEVER = 1e-9
+NEVER = 1e-9
 LIFE = Comparison(
     "lifetime",
     "lifetime",
     tuple(
-        Level(key, label, _NEVER, impossible=True)
+        Level(key, label, NEVER, impossible=True)
         for key, label in (
             ("age", "impossible: not yet born, too young or too old at the time"),
             ("dead", "impossible: already dead at the time"),
@@ -188,7 +188,10 @@ def _observed_age(pairs: Pairs) -> Observed:
             )
     at = np.flatnonzero(~np.isnan(density) & ~stated)
     shares = pairs.collection.derived(Years, "life").smooth_shares
-    rarity = np.log2(density[at] / shares.take((year[at] + ORIGIN).astype(np.int32), mode="clip"))
+    chance = shares.take((year[at] + ORIGIN).astype(np.int32), mode="clip")
+    # Where all are guessed to be of one age, strangers' guesses still agree no better than one person's.
+    chance = np.fmin(chance, _PEAK / np.sqrt(variance[0, at] + variance[1, at]))
+    rarity = np.log2(density[at] / chance)
     return Observed.of(
         AGE, len(pairs), at, np.where(rarity < 0, AGE.level("unusual"), AGE.level("usual")), rarity
     )
