@@ -159,3 +159,10 @@ def test_a_lodgers_wife_and_child_are_not_the_heads(table, ties, above, wives):
 def test_a_wife_who_is_listed_after_the_men_is_the_heads(table, ties):
     lines = "1,Enoch,Tarrow,Head\n1,Amos,Tarrow,Son\n1,Tom,Roe,Servant\n1,Keziah,Tarrow,Wife\n"
     assert ("Enoch", "Keziah") in ties(table(f"household,given,surname,relationship\n{lines}"), "spouse")
+
+
+@pytest.mark.parametrize("headers", ["Age M,Age F", "Age of Males,Age of Females", "Age (Male),Age (Female)"])
+def test_a_column_of_ages_for_each_sex_gives_both(table, headers):
+    records = table(f"Name,Year,{headers}\nAl Hale,1861,30,\nJo Hale,1861,-,28\nNo Age,1861,,\n")
+    assert records.people["birth_year", "sex"].rows() == [(1831, "M"), (1833, "F"), (None, None)]
+    assert not records.notes

@@ -122,6 +122,14 @@ def read_sexes(cells: pl.Series, header: str) -> tuple[pl.Series, pl.Series]:
     return sexes.gather(numbers), unread.gather(numbers).fill_null(False)
 
 
+def sexes_in_headers(headers: list[str]) -> list[str]:
+    """Each header's sex, where two such as "Age of Males" and "Age F" name one each; or else none."""
+    meanings = _meanings("M", "F")
+    words = (map(word_key, re.findall(r"[^\W\d_]+", header)) for header in headers)
+    sexes = ["".join({meanings.get(word.removesuffix("s"), "") for word in own}) for own in words]
+    return sexes if sorted(sexes) == ["F", "M"] else []
+
+
 def is_ditto(cell: str) -> bool:
     """Whether a cell can mean "the same as above". "Do" is a surname as well; a clerk's "do" or "Do." is not."""
     return word_key(cell) in _meanings("ditto") and cell != "Do"

@@ -8,6 +8,7 @@ import polars as pl
 from byname.cores import column_by_column
 from byname.errors import BynameError
 from byname.records.assembling import assemble
+from byname.records.cell_words import sexes_in_headers
 from byname.records.cells import as_text, cleaned_column, trimmed_column
 from byname.records.dittos import filled_down, with_surnames_above, without_dittos
 from byname.records.entries.mentions import found_in
@@ -32,6 +33,10 @@ def table_records(
     chosen = choose(table, asked, source)
     notes, height = table.notes, table.frame.height
     fields = _field_cells(table, chosen, fill, source)
+    # A British census has a column of ages for each sex, and none for the sex.
+    by_sex = sexes_in_headers([table.headers[at] for at in chosen.get("age", [])])
+    for sex, ages in zip(by_sex, fields.get("age", []), strict=False):
+        fields.setdefault("sex", []).append(ages.str.replace("(?s).+", sex))
     for field, value in values.items():
         field = field_meant(field, "--set")
         first, *others = fields.get(field) or [pl.repeat(None, height, dtype=pl.String, eager=True)]

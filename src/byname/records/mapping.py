@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from byname.errors import BynameError
+from byname.records.cell_words import sexes_in_headers
 from byname.records.cells import as_text
 from byname.records.entries.relatives import leaves_relationship_open
 from byname.records.fields import (
@@ -164,6 +165,8 @@ def _may_guess(field: str, named: list[str], exact: Choice, loose: Choice) -> bo
 def _settle(field: str, positions: list[int], exact: bool, table: Table, source: str) -> list[int]:
     """Those of several columns for one field that are read."""
     if len(positions) == 1 or field in (*ID_CANDIDATES, "uid"):
+        return positions
+    if field == "age" and sexes_in_headers([table.headers[at] for at in positions]):
         return positions
     distinct: dict[int, pl.Series] = {}
     for at in positions:
