@@ -166,3 +166,15 @@ def test_a_column_of_ages_for_each_sex_gives_both(table, headers):
     records = table(f"Name,Year,{headers}\nAl Hale,1861,30,\nJo Hale,1861,-,28\nNo Age,1861,,\n")
     assert records.people["birth_year", "sex"].rows() == [(1831, "M"), (1833, "F"), (None, None)]
     assert not records.notes
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "1,Pere,Puig,Brother-in-law,M\n1,Rosa,Puig,Wife,F\n1,Joan,Serra,Head,M\n",
+        "1,Joan,Serra,Head,M\n1,Pere,Puig,Brother-in-law,M\n2,Pau,Mas,Son,M\n1,Rosa,Puig,Wife,F\n",
+    ],
+    ids=["sorted", "scattered"],
+)
+def test_a_wife_stays_the_heads_where_the_lines_have_lost_their_order(table, ties, lines):
+    assert ("Joan", "Rosa") in ties(table(f"household,given,surname,relationship,sex\n{lines}"), "spouse")

@@ -196,7 +196,7 @@ def _of_another_couple() -> pl.Expr:
     has_his_name = (surname == surname.shift()) & (surname != of_head("surname"))
     has_heads_sex = pl.col("sex") == of_head("sex")
     is_his = is_spouse & follows_another & (is_second | has_his_name | has_heads_sex)
-    return (is_his.fill_null(False).cum_max() & tie.is_in(["spouse", "child"])).over("home")
+    return (is_head.first() & is_his.fill_null(False).cum_max() & tie.is_in(["spouse", "child"])).over("home")
 
 
 def household_ties(
@@ -212,8 +212,8 @@ def household_ties(
     lines = lines.with_columns(together=is_together.over("household"))
     under = pl.when("together").then(is_head.cum_sum().over(keys).clip(1)).otherwise(0)
     lines = lines.with_columns(under=under).with_columns(home=pl.struct(*keys, "under").rank("dense"))
-    # Only a spouse who does not stand below the head can be another's.
-    homes = lines.filter(tie == "spouse", ~is_head.shift(fill_value=True))["home"]
+    # Only a spouse who does not stand below the head can be another's. Scattered or sorted lines show nothing.
+    homes = lines.filter("together", tie == "spouse", ~is_head.shift(fill_value=True))["home"]
     others = lines.filter(pl.col("home").is_in(homes.implode())).filter(_of_another_couple())["mention"]
     lines = lines.with_columns(tie=pl.when(~pl.col("mention").is_in(others.implode())).then(tie))
 
