@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 
 DATA ?= ../shared/data
-BENCHMARKS ?= commands parse tables gedcom encoders similar_pairs catalog study nickname variants lists scripts search link trust abe publishing \
+BENCHMARKS ?= commands parse tables gedcom encoders similar_pairs catalog thresholds study nickname variants lists scripts search link trust abe publishing \
 	reconstitute merge adapters splink_lift web spark
 
 .PHONY: demo test lint bench models

@@ -72,7 +72,7 @@ def share_joined(pairs: pl.DataFrame, field: str, method: Keys) -> float:
     met = pairs.join(keys.select(a="text", key="key"), on="a").join(
         keys.select(b="text", key="key"), on=["b", "key"]
     )
-    return met.select("a", "b").n_unique() / len(pairs)
+    return len(pairs.join(met, on=["a", "b"], how="semi")) / len(pairs)
 
 
 def pair_sets(data: Path) -> list[tuple[str, str, pl.DataFrame]]:

@@ -39,6 +39,11 @@ def test_surnames_that_sound_unlike_are_two_however_alike_they_look(pair):
     assert not meet(*pair.split())
 
 
+@pytest.mark.parametrize("pair", ["Smith Smyth", "Brown Browne", "Davis Davies", "Rogers Rodgers"])
+def test_the_commonest_surnames_keep_their_variants(pair):
+    assert meet(*pair.split())
+
+
 def test_a_well_known_surname_is_its_own_first_key():
     names = ["Hale", "Speake", "Clark", "Young", "Cook", "Cooper", "Lee", "Barrett", "Schmidt", "Johnson"]
     assert [cell.split()[0].title() for cell in byname.keys(names, "regional", field="surname")] == names

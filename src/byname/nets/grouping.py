@@ -3,7 +3,7 @@
 Names are grouped by average linkage, each counted by its frequency. A name that lies between groups then gets the
 key of a second one too, since no single cut can serve it.
 
-Groups merge down to 5 bits for surnames and 2 for given names, and only if their commonest names are alike.
+Groups merge down to a cut in bits, and only if their commonest names are alike.
 Well-known surnames that sound unlike, as Hale and Hall do, are two, however often a clerk mistakes one for the other.
 Given names that the catalog lists stay as it has them.
 """
@@ -20,28 +20,18 @@ from byname.nets.kinds import Kind
 from byname.nets.lexicon import Lexicon, Neighbours
 from byname.nets.probability import SUREST, least_chance, probability
 from byname.nets.terms import Terms
+from byname.nets.thresholds import THRESHOLDS
 from byname.nets.weights import EXACT_M, sex_gap
 
-# Two groups merge where their bearers' names weigh this many bits on average. Given names are few and common, so
-# they weigh less.
-CUTS = {"surname": 5.0, "given": 2.0}
 # The average is of the ratios' square roots. That of the ratios follows one close pair, and that of the weights
 # one distant pair.
 POWER = 0.5
-# A name gets a further key where at least this share of its bearers' other records are in that group.
-LEAST_SHARE, MOST_KEYS = 0.1, 3
-# A surname as rare as this is mostly a misreading of others, and needs only this share.
-RARE, RARE_SHARE = 1e-6, 0.04
+# No name has more keys than this.
+MOST_KEYS = 3
 # Merging starts at this weight and comes down a bit at a time, so that the closest names merge first.
 HIGHEST, ROUNDS_A_BIT, LAST_ROUNDS = 14, 2, 8
-# Two names draw their groups together only if they are this probably variants. Given names are short and close
-# together, and two like ones are mostly two.
-PROBABLE = {"surname": 0.1, "given": 0.8}
-# The same where both are names in their own right, which this share of the population bears.
-SURE, OWN_RIGHT = {"surname": 0.8, "given": 0.98}, 1e-5
-# Two surnames that sound unlike are in two groups if each is as established as this (a thousand Americans), and do
-# not share even a further key if each is common.
-ESTABLISHED, COMMON = 3e-6, 1e-4
+# A name that this share of the population bears is a name in its own right.
+OWN_RIGHT = 1e-5
 # The first vowel is long before another vowel, or before one consonant and a silent e: Speake, Hale.
 _LONG_VOWEL = r"^[^aeiouy]*[aeiouy]([aeiouy]|[^aeiouywr]es?$)"
 # A name with more letters than this after another is a name of its own: Williamson, Maryjane.
@@ -81,7 +71,7 @@ def is_derived(left: Terms, a: Ids, right: Terms, b: Ids, field: str) -> Flags:
 
 def spelled_alike(found: Neighbours, queries: Terms, lexicon: Lexicon) -> Neighbours:
     """The neighbours that may share a group. Nicknames and translations are left to the catalog."""
-    field, names = lexicon.field, lexicon.terms
+    field, names, least = lexicon.field, lexicon.terms, THRESHOLDS[lexicon.field]
     found = found.where((found.kind == Kind.SPELLING) | (found.kind == Kind.INFLECTION))
     found = found.where(~is_derived(queries, found.query, names, found.name, field))
 
@@ -89,7 +79,7 @@ def spelled_alike(found: Neighbours, queries: Terms, lexicon: Lexicon) -> Neighb
         a, b, weight, kind = Neighbours._make(array[first : first + BATCH] for array in found)
         borne = np.minimum(queries.readings.share[a], names.readings.share[b]) > OWN_RIGHT
         chance = probability(queries, a, names, b, weight, kind, field, lexicon.model)
-        return np.asarray(chance >= np.where(borne, SURE[field], PROBABLE[field]))
+        return np.asarray(chance >= np.where(borne, least.sure, least.probable))
 
     return found.where(np.concatenate([*on_all_cores(probable, range(0, len(found.query) + 1, BATCH))]))
 
@@ -151,30 +141,41 @@ def likely_groups(name: Ids, head: Ids, expected: Floats, own: float) -> tuple[M
     return Memberships(name[order], head[order]), total[order], share[order]
 
 
+def commoner_neighbours(lexicon: Lexicon, listed: Flags) -> Neighbours:
+    """Each whole name with the commoner ones that it may be. Two listed given names are left to the catalog."""
+    terms, rank = lexicon.terms, _frequency_ranks(lexicon.terms)
+    whole, fixed = ~(terms.initial | terms.wild), listed & (lexicon.field == "given")
+    return lexicon.thinned(FOLLOWED).neighbours(
+        terms,
+        within=candidates.BROAD,
+        initials=False,
+        wanted=lambda a, b: (rank[b] < rank[a]) & whole[a] & whole[b] & ~(fixed[a] & fixed[b]),
+    )
+
+
+def _frequency_ranks(terms: Terms) -> Ids:
+    return np.argsort(np.argsort(-terms.share, kind="stable"))
+
+
 def spelling_groups(lexicon: Lexicon, listed: Flags, *, well_known: Flags | bool = False) -> pl.DataFrame:
     """`text, head`: each whole name with the heads of its groups, its own first; the commonest names first.
 
     A name that stands alone has no head. The given names that are `listed` in the catalog stay as it has them.
     The surnames that are `well_known` count as established, however few bear them today.
     """
-    terms, cut = lexicon.terms, CUTS[lexicon.field]
+    terms, least = lexicon.terms, THRESHOLDS[lexicon.field]
     whole, fixed = ~(terms.initial | terms.wild), listed & (lexicon.field == "given")
-    share, rank = terms.share.astype(float), np.argsort(np.argsort(-terms.share, kind="stable"))
-    edges = lexicon.thinned(FOLLOWED).neighbours(
-        terms,
-        within=candidates.BROAD,
-        initials=False,
-        wanted=lambda a, b: (rank[b] < rank[a]) & whole[a] & whole[b] & ~(fixed[a] & fixed[b]),
-    )
+    share, rank = terms.share.astype(float), _frequency_ranks(terms)
+    edges = commoner_neighbours(lexicon, listed)
     borne = terms.readings.share
-    edges = _unless_unlike(spelled_alike(edges, terms, lexicon), lexicon, borne > COMMON)
-    head = _linkage(_unless_unlike(edges, lexicon, (borne > ESTABLISHED) | well_known), share, fixed, cut)
+    edges = _unless_unlike(spelled_alike(edges, terms, lexicon), lexicon, borne > least.common)
+    established = (borne > least.established) | well_known
+    head = _linkage(_unless_unlike(edges, lexicon, established), share, fixed, least.cut)
 
     a, b = np.r_[edges.query, edges.name], np.r_[edges.name, edges.query]
     near, total, part = likely_groups(a, head[b], share[b] * 2 ** np.tile(edges.weight, 2), EXACT_M)
-    is_rare = (borne[near.name] < RARE) & (lexicon.field == "surname")
-    likely = part >= np.where(is_rare, RARE_SHARE, LEAST_SHARE)
-    likely &= total >= 2**cut * np.bincount(head, share)[near.head]
+    likely = part >= np.where(borne[near.name] < least.rare, least.further_if_rare, least.further)
+    likely &= total >= 2**least.cut * np.bincount(head, share)[near.head]
     further = np.flatnonzero(likely & (near.head != head[near.name]) & ~fixed[near.name])
     further = further[ranks(near.name[further]) < MOST_KEYS - 1]
     names = np.r_[np.flatnonzero(whole), near.name[further]]

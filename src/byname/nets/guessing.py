@@ -8,23 +8,21 @@ from byname import catalog
 from byname.arrays import ranks
 from byname.catalog import shipped
 from byname.nets import candidates
-from byname.nets.grouping import MOST_KEYS, RARE_SHARE, likely_groups, spelled_alike
+from byname.nets.grouping import MOST_KEYS, likely_groups, spelled_alike
 from byname.nets.known import known_lexicon
 from byname.nets.terms import Terms
+from byname.nets.thresholds import THRESHOLDS
 
 # The guesses for this many names are remembered, since a database asks a few thousand rows at a time.
 REMEMBERED = 200_000
 # A shorter name is an abbreviation or a fragment, and near too many others.
 SHORTEST = 4
-# A name that is guessed at weighs at least this many bits, and a further group has this share of the guess. An
-# unknown surname is nearly always a misreading, and seldom of one name only.
-FLOOR, FURTHER_SHARE = {"surname": 5.0, "given": 3.0}, {"surname": RARE_SHARE, "given": 0.2}
 
 
 def _guessed(texts: list[str], field: str) -> dict[str, list[str]]:
     queries = Terms.of(texts, field, compose=False)
-    lexicon = known_lexicon(queries, field)
-    found = lexicon.neighbours(queries, floor=FLOOR[field], within=candidates.BROAD, initials=False)
+    lexicon, least = known_lexicon(queries, field), THRESHOLDS[field]
+    found = lexicon.neighbours(queries, floor=least.guess_floor, within=candidates.BROAD, initials=False)
     found = spelled_alike(found, queries, lexicon)
     names = pl.DataFrame({"text": lexicon.terms.text[found.name].astype(str)}, schema={"text": pl.String})
     groups = shipped.groups_of(names["text"], field)
@@ -34,7 +32,7 @@ def _guessed(texts: list[str], field: str) -> dict[str, list[str]]:
     expected = lexicon.terms.share[found.name] * 2 ** found.weight.astype(float)
     near, _, share = likely_groups(found.query, distinct.search_sorted(heads).to_numpy(), expected, 0)
     rank, guesses = ranks(near.name), {text: list[str]() for text in texts}
-    kept = (rank == 0) | (rank < MOST_KEYS) & (share >= FURTHER_SHARE[field])
+    kept = (rank == 0) | (rank < MOST_KEYS) & (share >= least.further_if_guessed)
     for name, head in zip(near.name[kept].tolist(), distinct.gather(near.head[kept]), strict=True):
         guesses[texts[name]].append(head)
     return guesses

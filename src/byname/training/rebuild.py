@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from byname.arrays import Flags
 from byname.catalog import shipped
 from byname.data import rows
 from byname.errors import BynameError, import_extra
@@ -132,14 +133,19 @@ def _known_shares(data: Path, field: str) -> dict[str, float]:
     return shares | {text: max(shares.get(text, 0), LEAST_SHARE) for text in shipped.forms(field)["text"]}
 
 
+def names_to_group(data: Path, field: str, model: Path | None = None) -> tuple[Lexicon, Flags, Flags]:
+    """The names of the shipped groups, which of them the catalog lists, and which are well known."""
+    shares, listed = _known_shares(data, field), shipped.forms(field)["text"]
+    texts = sorted(shares)
+    share = np.array([shares[text] for text in texts])
+    lexicon = Lexicon.build(texts, field, counts=1e8 * share, model=model)
+    return lexicon, pl.Series(texts).is_in(listed.implode()).to_numpy(), share >= OWN_RIGHT
+
+
 def rebuild_spelling_groups(data: Path, target: Path) -> None:
     for field in FIELDS:
-        shares, listed = _known_shares(data, field), shipped.forms(field)["text"]
-        texts = sorted(shares)
-        share = np.array([shares[text] for text in texts])
-        lexicon = Lexicon.build(texts, field, counts=1e8 * share, model=target / "nets" / "spelling.npz")
-        is_listed = pl.Series(texts).is_in(listed.implode()).to_numpy()
-        groups = spelling_groups(lexicon, is_listed, well_known=share >= OWN_RIGHT)
+        lexicon, listed, well_known = names_to_group(data, field, target / "nets" / "spelling.npz")
+        groups = spelling_groups(lexicon, listed, well_known=well_known)
         with replacing(target / "catalog" / f"spellings.{field}.parquet") as draft:
             groups.write_parquet(draft, compression_level=9, statistics=False)
 
