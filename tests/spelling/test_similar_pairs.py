@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from rapidfuzz.distance import JaroWinkler, Levenshtein
+from rapidfuzz.distance import Jaro, JaroWinkler, Levenshtein
 
 from byname.errors import BynameError
 from byname.spelling import deletions, letter_sets, measures, similar_pairs
@@ -28,13 +28,17 @@ def _both_ways(request):
         yield
 
 
+def jaro_winkler(a, b):
+    return 0.7 if round(Jaro.similarity(a, b), 12) == 0.7 else JaroWinkler.similarity(a, b)
+
+
 def brute_force(left, right=None, *, max_edits=None, min_similarity=None, measure=None):
     left = sorted(set(left))
     pairs = itertools.combinations(left, 2) if right is None else itertools.product(left, sorted(set(right)))
     if max_edits is not None:
         return [(a, b, edits) for a, b in pairs if (edits := Levenshtein.distance(a, b)) <= max_edits]
-    similarity = Levenshtein.normalized_similarity if measure else JaroWinkler.similarity
-    return [(a, b, score) for a, b in pairs if (score := similarity(a, b)) >= min_similarity - 1e-9]
+    similarity = Levenshtein.normalized_similarity if measure else jaro_winkler
+    return [(a, b, score) for a, b in pairs if (score := round(similarity(a, b), 12)) >= min_similarity]
 
 
 def misspelled_names(seed):
@@ -119,3 +123,9 @@ def test_a_bad_request_says_what_to_do(options, message):
 def test_a_pair_exactly_at_the_limit_is_kept():
     # In floating point, 1 - 4 / 5 is less than 0.2.
     assert len(similar_pairs(["smith", "speak"], min_similarity=0.2, measure="levenshtein")) == 1
+
+
+def test_a_jaro_of_exactly_seven_tenths_gets_no_bonus():
+    # (3/5 + 3/6 + 1) / 3, which floating point makes a little more.
+    assert similar_pairs(["aaron", "allard"], min_similarity=0.7).rows() == [("aaron", "allard", 0.7)]
+    assert similar_pairs(["aaron", "allard"], min_similarity=0.71).is_empty()

@@ -1,7 +1,7 @@
 """Scoring a candidate pair inside a kernel, and collecting the pairs that pass.
 
 Both measures are bit-parallel: a name of up to `WORD` characters is one bit mask for each character.
-RapidFuzz scores the longer ones, and the arithmetic here is in its order, so the two agree to the last bit.
+RapidFuzz scores the longer ones.
 """
 
 from collections.abc import Callable, Iterator
@@ -18,7 +18,7 @@ from byname.kernel import NOT_NEGATIVE, Array, count_bits
 EDITS, LEVENSHTEIN, JARO_WINKLER = range(3)
 # Bits of a signed 64-bit integer that leave room for a carry.
 WORD = 62
-# The score of a pair that is too long for the kernels.
+# The score of a pair that is left for `settle`, as one that is too long for the kernels is.
 UNSCORED = -1.0
 # Winkler's constants: a tenth of the remainder for each of four first letters shared, above a Jaro of 0.7.
 PREFIX_WEIGHT, LONGEST_PREFIX, BOOST_ABOVE = 0.1, 4, 0.7
@@ -97,19 +97,27 @@ def collect(join: Join, probe: Callable[[int, int, Array, Array], tuple[int, int
         pairs, scores = np.empty(room, np.int64), np.empty(room, np.float64)
         while row < stop:
             row, count = probe(row, stop, pairs, scores)
-            found.append(_settle(join, pairs[:count], scores[:count]))
+            found.append(settle(join, pairs[:count], scores[:count]))
         return found
 
     return chain.from_iterable(on_all_cores(task, range(0, len(join.left), ROWS_A_TASK)))
 
 
-def _settle(join: Join, pairs: Array, scores: Array) -> Found:
-    """Score the long pairs, and copy out those that pass, in order."""
-    if len(long := np.flatnonzero(scores == UNSCORED)):
-        from rapidfuzz.process import cpdist
+def _scores(join: Join, pairs: Array) -> Array:
+    from rapidfuzz.distance import Jaro, Prefix
+    from rapidfuzz.process import cpdist
 
-        a, b = join.left.gather(pairs[long] >> 32), join.right.gather(pairs[long] & 0xFFFFFFFF)
-        scores[long] = cpdist(a.to_list(), b.to_list(), scorer=scorer(join), dtype=np.float64)
+    a, b = join.left.gather(pairs >> 32).to_list(), join.right.gather(pairs & 0xFFFFFFFF).to_list()
+    if join.measure != JARO_WINKLER:
+        return cpdist(a, b, scorer=scorer(join), dtype=np.float64)
+    prefix = np.minimum(cpdist(a, b, scorer=Prefix.similarity), LONGEST_PREFIX)
+    return with_bonus(cpdist(a, b, scorer=Jaro.similarity, dtype=np.float64), prefix)
+
+
+def settle(join: Join, pairs: Array, scores: Array) -> Found:
+    """Score the unscored pairs, and copy out those that pass, in order."""
+    if len(unscored := np.flatnonzero(scores == UNSCORED)):
+        scores[unscored] = _scores(join, pairs[unscored])
         kept = accepted(scores, join.measure, join.limit)
         pairs, scores = pairs[kept], scores[kept]
     if join.measure == EDITS and join.limit < 1 << EDIT_BITS and len(join.left) < 1 << 31 - EDIT_BITS:
@@ -155,4 +163,10 @@ def jaro_winkler(places: Array, a_length: int, text: Array, b: int, b_length: in
         in_a &= in_a - 1
         in_b &= in_b - 1
     jaro = (matches / a_length + matches / b_length + (matches - crossed // 2) / matches) / 3
-    return jaro + prefix * PREFIX_WEIGHT * (1 - jaro) if jaro > BOOST_ABOVE else jaro
+    similarity: float = with_bonus(jaro, prefix)
+    return similarity
+
+
+def with_bonus(jaro: Any, prefix: Any) -> Any:
+    """Winkler's similarity from Jaro's. Exactly 0.7 gets no bonus, whichever way it was rounded."""
+    return jaro + (jaro > BOOST_ABOVE + SLACK) * prefix * PREFIX_WEIGHT * (1 - jaro)

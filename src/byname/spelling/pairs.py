@@ -13,7 +13,17 @@ from byname.cores import on_all_cores
 from byname.errors import BynameError
 from byname.kernel import Array
 from byname.spelling import deletions, letter_sets, one_edit
-from byname.spelling.measures import EDITS, JARO_WINKLER, LEVENSHTEIN, Found, Join, accepted, scorer
+from byname.spelling.measures import (
+    EDITS,
+    JARO_WINKLER,
+    LEVENSHTEIN,
+    UNSCORED,
+    Found,
+    Join,
+    accepted,
+    scorer,
+    settle,
+)
 
 MEASURES = {"jaro_winkler": JARO_WINKLER, "levenshtein": LEVENSHTEIN}
 
@@ -21,6 +31,8 @@ MEASURES = {"jaro_winkler": JARO_WINKLER, "levenshtein": LEVENSHTEIN}
 SECONDS_A_PAIR = 10e-9
 # Scores of a full comparison held at once: 16 MB.
 BLOCK = 2_000_000
+# Similarities are rounded, since their last bit differs between the kernels and RapidFuzz's versions.
+DECIMALS = 12
 
 
 def similar_pairs(
@@ -55,9 +67,8 @@ def similar_pairs(
     ordered, score = table if table["pair"].is_sorted() else table.sort("pair")
     rows = ordered.to_numpy().astype("<i8", copy=False).view("<u4")
     a, b = on_all_cores(lambda side: side[0].gather(side[1]), [(left, rows[1::2]), (right, rows[::2])])
-    return frame_like(
-        pl.DataFrame({"a": a, "b": b, "distance" if kind == EDITS else "similarity": score}), data
-    )
+    measured = {"distance": score} if kind == EDITS else {"similarity": score.round(DECIMALS)}
+    return frame_like(pl.DataFrame({"a": a, "b": b, **measured}), data)
 
 
 def _search_for(join: Join) -> ModuleType:
@@ -96,4 +107,8 @@ def _compare_all(join: Join) -> Iterator[Found]:
         scores: Array = cdist(left[row : row + step], right[first:], scorer=scorer(join), dtype=np.float64)
         a, b = np.nonzero(accepted(scores, join.measure, join.limit))
         kept = (a <= b) | (not join.within)
-        yield ((a + row) << 32 | b + first)[kept], scores[a, b][kept].astype(join.score_type)
+        pairs, scores = ((a + row) << 32 | b + first)[kept], scores[a, b][kept]
+        if join.measure == JARO_WINKLER:
+            # RapidFuzz 3 may give the bonus at exactly 0.7, so its scores only choose the candidates.
+            scores[:] = UNSCORED
+        yield settle(join, pairs, scores)
