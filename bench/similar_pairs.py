@@ -59,7 +59,9 @@ def with_rapidfuzz(source, data, rows, criterion, every):
         seconds, compared = seconds + spent, compared + len(rest)
         near = zip(*np.nonzero(scores <= edits if edits else scores), strict=True)
         pairs += [
-            (block[i], rest[j]) for i, j in near if i < j and (edits or scorer(block[i], rest[j]) >= least)
+            (block[i], rest[j])
+            for i, j in near
+            if i < j and (edits or round(scorer(block[i], rest[j]), 12) >= least)
         ]
     whole = sum(len(names) - start for start in blocks_of(names, 1))
     return seconds * whole / compared, checksum(*pl.DataFrame(pairs, {"a": str, "b": str}, orient="row"))
