@@ -93,7 +93,7 @@ def _given(data: Path, births: pl.DataFrame) -> pl.DataFrame:
     populations = {"births": american, "censuses": northern, "genealogies": ranked}
     # Transcribers put titles, particles and placeholders in the column of given names.
     listed = [(phrase[0], entries) for phrase, entries in lexicon.phrases().items() if len(phrase) == 1]
-    no_names = [word for word, entries in listed if not any(entry.also for entry in entries.values())]
+    no_names = [word for word, entries in listed if not all(entry.also for entry in entries.values())]
     return _mix(populations, GIVEN_MIXTURE).filter(~pl.col("text").is_in(no_names))
 
 
