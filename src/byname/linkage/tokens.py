@@ -81,7 +81,7 @@ Tokens = Mapping[str, Table]
 def _commoner_variants(lexicon: Lexicon) -> Table:
     """Each surname leads to the commoner ones that it most likely stands for: Smiht to Smith, not the reverse."""
     terms, size = lexicon.terms, len(lexicon)
-    rank = np.argsort(np.argsort(-terms.share, kind="stable"))
+    rank = terms.frequency_ranks()
     thin = lexicon.thinned(int(np.clip(SIGNATURE_BUDGET // max(size, 1), *SIGNATURE_NAMES)))
     found = thin.neighbours(
         terms,

@@ -143,7 +143,7 @@ def likely_groups(name: Ids, head: Ids, expected: Floats, own: float) -> tuple[M
 
 def commoner_neighbours(lexicon: Lexicon, listed: Flags) -> Neighbours:
     """Each whole name with the commoner ones that it may be. Two listed given names are left to the catalog."""
-    terms, rank = lexicon.terms, _frequency_ranks(lexicon.terms)
+    terms, rank = lexicon.terms, lexicon.terms.frequency_ranks()
     whole, fixed = ~(terms.initial | terms.wild), listed & (lexicon.field == "given")
     return lexicon.thinned(FOLLOWED).neighbours(
         terms,
@@ -151,10 +151,6 @@ def commoner_neighbours(lexicon: Lexicon, listed: Flags) -> Neighbours:
         initials=False,
         wanted=lambda a, b: (rank[b] < rank[a]) & whole[a] & whole[b] & ~(fixed[a] & fixed[b]),
     )
-
-
-def _frequency_ranks(terms: Terms) -> Ids:
-    return np.argsort(np.argsort(-terms.share, kind="stable"))
 
 
 def spelling_groups(lexicon: Lexicon, listed: Flags, *, well_known: Flags | bool = False) -> pl.DataFrame:
@@ -165,7 +161,7 @@ def spelling_groups(lexicon: Lexicon, listed: Flags, *, well_known: Flags | bool
     """
     terms, least = lexicon.terms, THRESHOLDS[lexicon.field]
     whole, fixed = ~(terms.initial | terms.wild), listed & (lexicon.field == "given")
-    share, rank = terms.share.astype(float), _frequency_ranks(terms)
+    share, rank = terms.share.astype(float), terms.frequency_ranks()
     edges = commoner_neighbours(lexicon, listed)
     borne = terms.readings.share
     edges = _unless_unlike(spelled_alike(edges, terms, lexicon), lexicon, borne > least.common)

@@ -115,6 +115,10 @@ class Terms(NamedTuple):
         in_full = np.where(here, self.share[order[place]], self.readings.standard_share[name, slot])
         np.maximum.at(self.share, name, in_full * self.readings.strength[name, slot])
 
+    def frequency_ranks(self) -> Ids:
+        """Each name's place among these, from 0 for the commonest."""
+        return np.argsort(np.argsort(-self.share, kind="stable"))
+
     def take(self, ids: Ids) -> "Terms":
         flat, heard = (array.take(ids) for array in self[:_FLAT]), self.heard.take(ids)
         return Terms._make([*flat, heard.written, self.readings.take(ids), heard])
