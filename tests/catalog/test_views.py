@@ -36,7 +36,7 @@ def test_names_that_only_share_a_form_never_meet():
 
 def test_a_dit_name_is_a_variant_but_no_key():
     keys = byname.keys(["Brunet", "Hudon", "Roy"], "regional", field="surname")
-    assert [cell.split()[0] for cell in keys] == ["BRUNET", "HUDON", "ROY"]
+    assert keys == ["BRUNET BURNETT", "HUDON HUDSON", "ROY KING"]
     assert not {"BELHUMEUR", "BEAULIEU", "DESJARDINS"} & set(" ".join(keys).split())
     assert byname.compare("Hudon", "Beaulieu", field="surname")["weight"][0] > 0
 
